@@ -1,0 +1,1 @@
+"""The fleet that the demo shows, told around one moment: the anchor."""
