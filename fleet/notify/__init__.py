@@ -1,0 +1,1 @@
+"""One guarded sender, and one renderer per destination."""
