@@ -1,0 +1,1 @@
+"""Plain values and rules. Nothing here reads a clock, a database or the network."""

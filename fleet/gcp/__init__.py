@@ -1,0 +1,1 @@
+"""The Google client, and one module per API: JSON in, domain values out."""

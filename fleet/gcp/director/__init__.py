@@ -1,0 +1,1 @@
+"""Cluster Director: hypercomputecluster.googleapis.com."""

@@ -1,0 +1,1 @@
+"""Managed Lustre: lustre.googleapis.com."""

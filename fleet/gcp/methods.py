@@ -1,0 +1,76 @@
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from fleet.domain.feeds import Api
+from fleet.domain.names import name_part
+from fleet.gcp.wire import LocationPage, Page
+
+ReplyT = TypeVar("ReplyT", bound=msgspec.Struct)
+ValueT = TypeVar("ValueT")
+
+_VERSIONS = {Api.DIRECTOR: "v1beta", Api.VERTEX: "v1beta1", Api.LUSTRE: "v1"}
+_ESCAPED_NUL = re.compile(rb"(\\\\)|\\u0000")
+
+
+@dataclass(frozen=True)
+class Method(Generic[ReplyT, ValueT]):
+    """One GET method of Google's: where it is, what it returns, and how to read that."""
+
+    api: Api
+    path: str
+    """With `*` for each id, such as projects/*/locations/*/clusters."""
+    permission: str
+    reply: type[ReplyT]
+    read: Callable[[Iterable[ReplyT], str], ValueT]
+    """Turns the pages listed under a parent into domain values."""
+
+    @property
+    def version(self) -> str:
+        return _VERSIONS[self.api]
+
+    @property
+    def collection(self) -> str:
+        """What follows the parent in the URL: nothing, for a method that gets one resource."""
+        return self.path.rpartition("*")[2]
+
+    def host(self, parent: str) -> str:
+        region = name_part(parent, "locations")
+        regional = self.api is Api.VERTEX and region
+        return f"{region}-{self.api.service}" if regional else self.api.service
+
+    def decode(self, body: bytes) -> ReplyT:
+        """Raises msgspec.DecodeError for anything but the reply that this method promises."""
+        # Postgres cannot store NUL. Bytes are searched for one backslash far faster than for more.
+        if b"\\" in body:
+            body = _ESCAPED_NUL.sub(lambda match: match[1] or rb"\ufffd", body)
+        reply: ReplyT = _decoder(self.reply).decode(body)
+        if isinstance(reply, Page) and reply == self.reply():
+            _require_empty(body)
+        return reply
+
+
+@cache
+def _decoder(reply: type) -> msgspec.json.Decoder[Any]:
+    # Not strict, because Google writes 64-bit integers as strings.
+    return msgspec.json.Decoder(reply, strict=False)
+
+
+def _require_empty(body: bytes) -> None:
+    """Some other JSON document must not pass for an empty listing, which would prove absence."""
+    if strangers := [key for key, value in msgspec.json.decode(body).items() if value]:
+        raise msgspec.ValidationError(f"Expected a listing, got `{strangers[0]}`")
+
+
+def _read_locations(pages: Iterable[LocationPage], parent: str) -> list[str]:
+    return [location.name for page in pages for location in page.locations]
+
+
+def locations_method(api: Api) -> Method[LocationPage, list[str]]:
+    return Method(
+        api, "projects/*/locations", f"{api}.locations.list", LocationPage, _read_locations
+    )

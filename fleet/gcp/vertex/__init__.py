@@ -1,0 +1,1 @@
+"""Vertex AI: REGION-aiplatform.googleapis.com. It names projects by number."""
