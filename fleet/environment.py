@@ -1,0 +1,96 @@
+"""Every setting that Fleet reads from the environment. docs/settings.md is generated from here."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    default: str
+    meaning: str
+
+    def read(self) -> str:
+        return os.environ.get(self.name, "").strip()
+
+
+DATA_DIR = Variable(
+    "FLEET_DATA_DIR",
+    "The platform's user data folder",
+    "Holds the SQLite file and the generated secret key, private to the user.",
+)
+SECRET_KEY = Variable(
+    "FLEET_SECRET_KEY",
+    "A generated key, which suits one machine",
+    "Signs cookies and encrypts destinations. Every process needs the same one.",
+)
+DATABASE_URL = Variable(
+    "DATABASE_URL", "SQLite", "Use Postgres, such as `postgres://fleet:PASSWORD@db/fleet`."
+)
+REDIS_URL = Variable(
+    "REDIS_URL",
+    "A broker inside one worker",
+    "Use Redis as the broker, such as `redis://redis:6379/0`. Needed for a separate `fleet beat`.",
+)
+URL = Variable(
+    "FLEET_URL",
+    "Loopback, and the `--host` given",
+    "The address that users open. Gives links in alerts, allowed hosts and secure cookies.",
+)
+GOOGLE_ENDPOINT = Variable(
+    "FLEET_GOOGLE_ENDPOINT",
+    "Google itself",
+    "Send every Google request to `{endpoint}/{google host}/{path}`, without credentials.",
+)
+RETENTION_DAYS = Variable(
+    "FLEET_RETENTION_DAYS",
+    "400",
+    "How long detail is kept after it was last seen. Daily totals are kept for good.",
+)
+
+# `fleet demo` sets this to its own data folder, so that no other folder can be opened by mistake.
+DEMO = "FLEET_DEMO"
+
+
+VARIABLES = [each for each in list(globals().values()) if isinstance(each, Variable)]
+
+
+@contextmanager
+def throwaway() -> Iterator[None]:
+    """Settings for a demo, which is open to all and so must never see real data."""
+    with TemporaryDirectory(prefix="fleet-demo-") as folder:
+        for variable in VARIABLES:
+            os.environ.pop(variable.name, None)
+        os.environ.update({DATA_DIR.name: folder, DEMO: folder, "NO_GCE_CHECK": "true"})
+        yield
+
+
+def data_dir() -> Path:
+    folder = Path(DATA_DIR.read() or user_data_path("fleet")).expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def private_file(path: Path) -> Path:
+    """The folder may have existed with wider permissions, so each file guards itself."""
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
+
+
+def secret_key(folder: Path) -> str:
+    if key := SECRET_KEY.read():
+        return key
+    path = folder / "secret_key"
+    with FileLock(folder / "secret_key.lock"):
+        if not private_file(path).read_text():
+            path.write_text(secrets.token_urlsafe(48))
+        return path.read_text().strip()

@@ -1,0 +1,1 @@
+"""Listings in, rows out. Only `kinds`, `polling`, `jobs` and `recording` reach Google."""
