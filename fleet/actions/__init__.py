@@ -1,0 +1,1 @@
+"""Every write that a user can ask for, with its role check and its audit entry."""

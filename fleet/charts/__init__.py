@@ -1,0 +1,1 @@
+"""Rows in, figures out. Colours are named by CSS variable."""

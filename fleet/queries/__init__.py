@@ -1,0 +1,1 @@
+"""Every read. Pages, REST, exports, metrics and alert rules all come through here."""

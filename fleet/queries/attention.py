@@ -1,0 +1,56 @@
+"""What an on-call engineer should look at first."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from fleet.domain.backups import AT_RISK
+from fleet.domain.operations import OperationState
+from fleet.queries.backups import by_risk
+from fleet.queries.clusters import ClusterRow
+from fleet.queries.ledger import BackupRow
+from fleet.queries.operations import OperationFilter, OperationRow, list_operations
+from fleet.queries.out_nodes import commonest_reasons
+from fleet.queries.paging import Paging
+from fleet.queries.selection import Selection
+from fleet.queries.sources import Trouble, troubles
+
+FAILED_WITHIN = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class LostCapacity:
+    cluster: ClusterRow
+    reason: str
+    giving_reason: int
+
+
+@dataclass(frozen=True)
+class Attention:
+    feeds: list[Trouble]
+    stale: list[ClusterRow]
+    in_error: list[ClusterRow]
+    lost: list[LostCapacity]
+    failed_operations: list[OperationRow]
+    backups: list[BackupRow]
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+def attention(
+    selection: Selection, clusters: list[ClusterRow], backups: list[BackupRow], project: str
+) -> Attention:
+    now = selection.now
+    reasons = commonest_reasons(selection)
+    lost = [LostCapacity(row, *reasons[row.id]) for row in clusters if row.id in reasons]
+    failed = OperationFilter(
+        project=project, state=(OperationState.FAILED,), start=now - FAILED_WITHIN
+    )
+    return Attention(
+        feeds=troubles(now, project=project),
+        stale=[row for row in clusters if row.stale],
+        in_error=[row for row in clusters if row.state == "ERROR" and not row.stale],
+        lost=sorted(lost, key=lambda each: (-each.cluster.gpus_out, -each.cluster.out)),
+        failed_operations=list_operations(failed, now, Paging(5)).rows,
+        backups=by_risk([row for row in backups if row.state in AT_RISK or row.collides_with]),
+    )

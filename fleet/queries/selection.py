@@ -1,0 +1,96 @@
+"""The clusters and node groups that a question is about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated, Literal, get_args
+
+from django.db.models import Q, QuerySet
+from pydantic import Field
+
+from fleet.domain.time import to_ms
+from fleet.queries.filters import AnyCase, ClusterFilter, Text, Word
+from fleet.queries.retention import require_detail
+from fleet.store.models import Cluster, Gap, NodeGroup
+
+UNSET = "-"
+"""As a filter's value, matches what has no such attribute."""
+
+
+class GroupFilter(ClusterFilter):
+    label: Text = Field("", description="A cluster label, as `key` or `key=value`.")
+    nodeset: Word = ""
+    partition: Word = ""
+    zone: Word = ""
+    machine_type: Word = ""
+    provisioning: Word = Field("", description="reserved, spot, on_demand or flex_start.")
+
+
+_Attribute = Literal["nodeset", "partition", "zone", "machine_type", "provisioning"]
+Attribute = Annotated[_Attribute, AnyCase]
+GROUP_ATTRIBUTES: tuple[str, ...] = get_args(_Attribute)
+
+
+def attribute_values(group: NodeGroup, attribute: str) -> list[str]:
+    values = group.partitions if attribute == "partition" else [getattr(group, attribute)]
+    return [value for value in values if value] or [UNSET]
+
+
+def has_label(labels: dict[str, str], wanted: str) -> bool:
+    key, equals, value = (part.strip() for part in wanted.lower().partition("="))
+    return not wanted or (key in labels and (not equals or labels[key] == value))
+
+
+@dataclass(frozen=True)
+class Selection:
+    now: datetime
+    clusters: dict[int, Cluster]
+    groups: dict[int, NodeGroup]
+    whole_clusters: bool
+    whole_fleet: bool
+
+    @cached_property
+    def stale(self) -> set[int]:
+        return {pk for pk, cluster in self.clusters.items() if cluster.is_stale(self.now)}
+
+    def blind_at(self, moment: datetime | None) -> set[int]:
+        """The clusters whose nodes are unknown at a past moment, or now."""
+        if moment is None:
+            return self.stale
+        time = to_ms(moment)
+        require_detail(time)
+        in_gap = self.gaps().filter(start__lt=time, end__gt=time).values_list("cluster", flat=True)
+        return {*in_gap, *(pk for pk in self.stale if (self.clusters[pk].history_end or 0) < time)}
+
+    def gaps(self) -> QuerySet[Gap]:
+        return Gap.objects.filter(cluster__in=self.clusters)
+
+    def holds(self, group_column: str = "group") -> Q:
+        """The condition on a model that has a cluster and a group."""
+        if self.whole_fleet:
+            return Q()
+        in_groups = Q() if self.whole_clusters else Q(**{f"{group_column}__in": self.groups})
+        return Q(cluster__in=self.clusters) & in_groups
+
+    def cluster_of(self, group: int) -> Cluster:
+        return self.clusters[self.groups[group].cluster_id]
+
+
+def select(matching: GroupFilter, now: datetime) -> Selection:
+    """Clusters that have ended are included: they hold no nodes now, but they have a history."""
+    found = Cluster.objects.filter(matching.place(), matching.named("name"))
+    clusters = {
+        cluster.pk: cluster
+        for cluster in found.defer("configuration", "mounts")
+        if has_label(cluster.labels, matching.label)
+    }
+    wanted = {name: value for name in GROUP_ATTRIBUTES if (value := getattr(matching, name))}
+    groups = {
+        group.pk: group
+        for group in NodeGroup.objects.filter(cluster__in=clusters)
+        if all(
+            value in map(str.lower, attribute_values(group, name)) for name, value in wanted.items()
+        )
+    }
+    narrowed = matching.project or matching.location or matching.cluster or matching.label
+    return Selection(now, clusters, groups, not wanted, not wanted and not narrowed)

@@ -1,0 +1,1 @@
+"""Pages: one module of function views for each."""

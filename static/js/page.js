@@ -1,0 +1,54 @@
+// Small behaviours that any page may ask for through data attributes.
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const redraw = () => document.dispatchEvent(new Event("fleet:redraw"));
+prefersDark.addEventListener("change", redraw);
+
+function switchTheme() {
+  const root = document.documentElement;
+  const current = root.dataset.theme ?? (prefersDark.matches ? "dark" : "light");
+  root.dataset.theme = localStorage.theme = current === "dark" ? "light" : "dark";
+  redraw();
+}
+
+async function textToCopy({ copy, copyFrom }) {
+  if (!copyFrom) return copy;
+  const reply = await fetch(copyFrom, { redirect: "error" });
+  if (!reply.ok) throw new Error(reply.statusText);
+  return reply.text();
+}
+
+async function copy(button) {
+  const label = (button.dataset.label ??= button.textContent);
+  try {
+    const text = await textToCopy(button.dataset);
+    // Browsers offer the clipboard only over HTTPS and on loopback.
+    if (!navigator.clipboard) return prompt("Copy this:", text);
+    await navigator.clipboard.writeText(text);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Could not copy";
+  }
+  setTimeout(() => (button.textContent = label), 2000);
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-copy], [data-copy-from]")) copy(target);
+  if (target.matches("[data-switch-theme]")) switchTheme();
+  if (target.matches("[data-print]")) print();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches(".filters select")) target.form.requestSubmit();
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// Blank filters stay out of the address, so that it is fit to share.
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target.method !== "get") return;
+  for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+}, true);
