@@ -1,0 +1,70 @@
+import os
+from argparse import ArgumentParser
+from ipaddress import ip_address
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+from django.urls import reverse
+from filelock import FileLock
+from gunicorn.app.base import BaseApplication
+
+from fleet.auth.setup import needs_setup, setup_key
+from fleet.domain.errors import UserError
+from fleet.management.base import FleetCommand, add_address
+from fleet.management.processes import STOP_SECONDS, listen, stop_with_supervisor
+
+_UNUSED_STATIC = ["datasets", "templates", "widgetbundle.js", "ext", "htmax*", "htmx-2*", "redoc*"]
+
+
+class _Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, **options: object) -> None:
+        self._options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> object:
+        return get_wsgi_application()
+
+
+class Command(FleetCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_address(parser)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        stop_with_supervisor()
+        listener = listen(host, port)
+        address, port = listener.getsockname()[:2]
+        bound = ip_address(address)
+        if settings.FLEET_DEMO and not bound.is_loopback:
+            raise UserError("The demo has no sign-in, so it listens only on loopback.")
+        shown = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
+        if not settings.FLEET_URL:
+            settings.ALLOWED_HOSTS.append("*" if bound.is_unspecified else shown)
+        with FileLock(settings.FLEET_DATA_DIR / "static.lock"):
+            call_command("collectstatic", verbosity=0, interactive=False, ignore=_UNUSED_STATIC)
+
+        url = settings.FLEET_URL or f"http://{shown}:{port}"
+        self.say(f"Fleet is at {url}{reverse('overview')}")
+        if not settings.FLEET_DEMO and needs_setup():
+            link = url + reverse("setup", args=[setup_key()])
+            self.say(f"Create the admin with this one-time link: {link}")
+        connection.close()
+        # However many dashboards are open, polling gets the processor first.
+        os.nice(5)
+        _Server(
+            bind=f"fd://{listener.detach()}",
+            worker_class="gthread",
+            workers=2,
+            threads=8,
+            preload_app=True,
+            graceful_timeout=STOP_SECONDS,
+            limit_request_line=8190,
+            control_socket_disable=True,
+            loglevel="warning",
+        ).run()
