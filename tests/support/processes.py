@@ -1,0 +1,101 @@
+"""Real `fleet` processes."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from itertools import count
+
+import httpx
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(check, seconds=45):
+    """Other processes keep real time, so their effects can only be awaited."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            if result := check():
+                return result
+            failure = AssertionError(f"still {result!r} after {seconds} s")
+        except (httpx.HTTPError, OSError) as error:
+            failure = error
+        if time.monotonic() > deadline:
+            raise failure
+        time.sleep(0.1)
+
+
+class Installation(ExitStack):
+    """A data folder and settings, and the processes started with them."""
+
+    def __init__(self, folder, **settings):
+        super().__init__()
+        self.folder, self.port, self._logs = folder, free_port(), count()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {
+            **os.environ,
+            "FLEET_DATA_DIR": str(folder / "data"),
+            "DATABASE_URL": "",
+            # Nothing listens there, so no process can reach for Google by mistake.
+            "FLEET_GOOGLE_ENDPOINT": f"http://127.0.0.1:{free_port()}",
+            **settings,
+        }
+        self.program = [sys.executable, "-m", "fleet"]
+
+    def run(self, *arguments, **settings):
+        command = [*self.program, *map(str, arguments)]
+        env = self.env | settings
+        return subprocess.run(
+            command, env=env, cwd=self.folder, capture_output=True, text=True, timeout=180
+        )
+
+    def ok(self, *arguments, **settings):
+        result = self.run(*arguments, **settings)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    def start(self, *arguments):
+        log = self.folder / f"{next(self._logs)}-{arguments[0]}.log"
+        with log.open("w") as output:
+            command = [*self.program, *map(str, arguments)]
+            process = subprocess.Popen(
+                command, env=self.env, cwd=self.folder, stdout=output, stderr=output
+            )
+        process.log = log
+        self.callback(_stop, process)
+        return process
+
+    def serve(self, command, *arguments):
+        process = self.start(command, "--port", self.port, *arguments)
+        eventually(
+            lambda: process.poll() is not None or httpx.get(f"{self.url}/readyz").is_success, 90
+        )
+        assert process.poll() is None, process.log.read_text()
+        return process
+
+    def api(self, role="admin"):
+        token = self.ok("token", "create", "tests", "--role", role).strip()
+        headers = {"Authorization": f"Bearer {token}"}
+        return self.enter_context(
+            httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=30)
+        )
+
+
+def setup_link(process):
+    return re.search(r"http\S+/setup/\S+", process.log.read_text())[0]
+
+
+def _stop(process):
+    process.terminate()
+    try:
+        process.wait(20)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
