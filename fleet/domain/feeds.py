@@ -56,8 +56,12 @@ class FeedKind(StrEnum):
         return Api(self.partition(".")[0])
 
     @property
+    def noun(self) -> str:
+        return self.partition(".")[2]
+
+    @property
     def label(self) -> str:
-        return f"{self.api.label} {self.partition('.')[2]}"
+        return f"{self.api.label} {self.noun}"
 
 
 class Health(StrEnum):

@@ -29,7 +29,7 @@ class Tally:
     def add(self, status: str, amount: float) -> None:
         self.amounts[POSITION[status]] += amount
 
-    def accrue(self, counts: Sequence[float], *, watched: int, blind: int) -> None:
+    def accrue(self, counts: Sequence[float], *, watched: float, blind: int) -> None:
         """Add the time that `counts` nodes spent under watch, and as unknown the time unwatched."""
         self.amounts = [held + n * watched for held, n in zip(self.amounts, counts, strict=True)]
         if blind:

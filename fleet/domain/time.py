@@ -1,6 +1,6 @@
 """History is kept in integer milliseconds, which databases sum far faster than timestamps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
 SECOND = 1000
@@ -37,6 +37,16 @@ def ceil_to(ms: int, width: int) -> int:
 
 def overlap(start: int, end: int, other_start: int, other_end: int) -> int:
     return max(0, min(end, other_end) - max(start, other_start))
+
+
+def merged(periods: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(periods):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def split(start: int, end: int, width: int) -> Iterator[tuple[int, int, int]]:

@@ -43,6 +43,16 @@ class Method(Generic[ReplyT, ValueT]):
         regional = self.api is Api.VERTEX and region
         return f"{region}-{self.api.service}" if regional else self.api.service
 
+    def url(self, parent: str) -> str:
+        return f"https://{self.host(parent)}/{self.version}/{parent}{self.collection}"
+
+    def parent_in(self, url: str) -> str | None:
+        """The parent for which `url` calls this method, if it does."""
+        parent = self.path.removesuffix(self.collection).replace("*", r"[\w.:-]{1,100}")
+        pattern = rf"https://([\w-]+-)?{self.api.service}/\w+/({parent}){self.collection}/?(\?.*)?"
+        match = re.fullmatch(pattern, url.strip())
+        return match[2] if match else None
+
     def decode(self, body: bytes) -> ReplyT:
         """Raises msgspec.DecodeError for anything but the reply that this method promises."""
         # Postgres cannot store NUL. Bytes are searched for one backslash far faster than for more.

@@ -16,6 +16,7 @@ from fleet.ingest.nodes import record_nodes, remove_nodes, stored_fingerprints
 from fleet.ingest.poll import Outcome, Poll
 from fleet.ingest.twins import claim_twins, without_twins
 from fleet.store.models import Cluster, ConfigVersion, Feed
+from fleet.store.pulses import evaluate_soon
 
 
 class UnlistedClusterError(LeaseLostError):
@@ -149,6 +150,7 @@ def _record_status(cluster: Cluster, facts: ClusterFacts, at: datetime) -> None:
     }
     if any(getattr(cluster, field) != value for field, value in status.items()):
         Cluster.objects.filter(pk=cluster.pk).update(**status)
+        evaluate_soon()
 
 
 def _record_training_detail(poll: Poll, cluster: Cluster, facts: ClusterFacts) -> None:

@@ -14,6 +14,7 @@ from fleet.domain.operations import OperationState
 from fleet.ingest.poll import Poll
 from fleet.store.bulk import batches, write_rows
 from fleet.store.models import Export, Job, Listed, Lustre, Operation, Source
+from fleet.store.pulses import evaluate_soon
 
 
 class _Named(Protocol):
@@ -56,6 +57,7 @@ class Difference(Generic[FactsT]):
             for name, facts in self.changed.items()
         ]
         if rows:
+            evaluate_soon()
             write_rows(self._model, list(rows[0]), [list(r.values()) for r in rows], key=["name"])
 
     def mark_gone(self) -> None:

@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from django.db.models import F
 from msgspec.structs import astuple, replace
 
+from fleet.domain.incidents import INCIDENT_GAP
 from fleet.domain.status import OUT, likely_cause
 from fleet.ingest.history import CountKey, Instant, recount
 from fleet.ingest.node_rows import WRITTEN_COLUMNS, NodeRow
 from fleet.store.bulk import batches, write_rows
-from fleet.store.models import Cluster, Node, Outage, Span
+from fleet.store.models import Burst, Cluster, Node, Outage, Span
+from fleet.store.pulses import evaluate_soon
 
 Change = tuple[NodeRow | None, NodeRow]
 """A node's row before, if it was present, and after."""
@@ -48,6 +51,8 @@ def write_changes(cluster: Cluster, changes: Sequence[Change], now: Instant) -> 
     counts: Counter[CountKey] = Counter(new.count_key for _, new in changes if new.left is None)
     counts.subtract(old.count_key for old, _ in changes if old)
     recount(cluster, counts, now.time)
+    if any(_out(old) != _out(new) for old, new in changes):
+        evaluate_soon()
 
 
 def _out(row: NodeRow | None) -> bool:
@@ -75,6 +80,12 @@ def _begin_outages(cluster: Cluster, rows: list[NodeRow], now: Instant) -> None:
         for row in rows
     ]
     write_rows(Outage, _OUTAGE_COLUMNS, outages)
+    if outages and now.follows_closely:
+        ongoing = Burst.objects.filter(cluster=cluster, last_start__gte=now.time - INCIDENT_GAP)
+        if not ongoing.update(last_start=now.time, outages=F("outages") + len(outages)):
+            Burst.objects.create(
+                cluster=cluster, start=now.time, last_start=now.time, outages=len(outages)
+            )
 
 
 def _explain_outages(rows: list[NodeRow]) -> None:

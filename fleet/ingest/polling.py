@@ -18,6 +18,7 @@ from fleet.ingest.kinds import KINDS
 from fleet.ingest.leases import LeaseLostError, release, renewing
 from fleet.ingest.poll import Poll
 from fleet.store.models import AT_ONCE, Feed, Source
+from fleet.store.pulses import evaluate_soon
 
 logger = logging.getLogger(__name__)
 
@@ -62,6 +63,8 @@ def record_listing(
         raise LeaseLostError
     interval = interval or source.interval
     outcome = KINDS[FeedKind(feed.kind)].record(Poll(feed, source, at, until, interval), value)
+    if feed.health == Health.FAILING:
+        evaluate_soon()
     delay = poll_delay(outcome.pace, source.interval)
     release(
         feed,
@@ -98,3 +101,5 @@ def _record_failure(feed: Feed, failure: Failure, now: datetime) -> None:
         cause=failure.cause,
         remedy=failure.remedy,
     )
+    if health is Health.FAILING:
+        evaluate_soon()

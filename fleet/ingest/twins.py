@@ -6,16 +6,14 @@ from datetime import datetime
 from msgspec.structs import asdict
 
 from fleet.domain.clusters import ClusterKind
-from fleet.domain.feeds import FeedKind
 from fleet.domain.names import name_part
 from fleet.domain.nodes import Host, NodeListing
-from fleet.ingest.discovery import hurry_feeds
 from fleet.ingest.events import record_replacements
 from fleet.ingest.node_changes import Change
 from fleet.ingest.node_rows import load_rows
 from fleet.ingest.nodes import remove_nodes
 from fleet.store.bulk import batches
-from fleet.store.models import Cluster, Node
+from fleet.store.models import Cluster, Event, Node
 
 
 def without_twins(training: Cluster, listing: NodeListing, at: datetime) -> NodeListing:
@@ -28,8 +26,7 @@ def without_twins(training: Cluster, listing: NodeListing, at: datetime) -> Node
         new = by_vm[twin.vm].host.completed_by(old)
         pool = by_vm[twin.vm].placement.nodeset
         if (new, training.pk, pool) != (old, twin.shared_with_id, twin.shared_pool):
-            shared_as = {"shared_with": training, "shared_pool": pool}
-            Node.objects.filter(pk=twin.pk).update(**shared_as, **asdict(new))
+            _share(twin, training, pool, new)
             record_replacements(training, [(twin.pk, twin.name, old, new)], at)
     shared = {twin.vm for twin in twins}
     former = [pk for pk, vm in training.shared_nodes.values_list("pk", "vm") if vm not in shared]
@@ -51,11 +48,16 @@ def claim_twins(director: Cluster, changes: list[Change]) -> None:
     ):
         rows = load_rows(training, "name", list(arrived))
         twins = [r for r in rows if r.left is None and _same_zone(r.instance, arrived[r.vm])]
-        if twins:
-            remove_nodes(training, twins)
-            region = training.name.rsplit("/", 2)[0]
-            hurry_feeds(training.source, FeedKind.TRAINING_CLUSTERS, [region])
-            hurry_feeds(training.source, FeedKind.TRAINING_NODES, [training.name])
+        remove_nodes(training, twins)
+        pools = dict(training.groups.values_list("pk", "nodeset"))
+        for twin in twins:
+            node = director.nodes.filter(vm=twin.vm, left=None).latest("pk")
+            _share(node, training, pools[twin.group_id], twin.physical_host)
+            node.events.add(*Event.objects.filter(nodes=twin.id))
+
+
+def _share(node: Node, training: Cluster, pool: str, host: Host) -> None:
+    Node.objects.filter(pk=node.pk).update(shared_with=training, shared_pool=pool, **asdict(host))
 
 
 def _director_nodes(training: Cluster, instances: Mapping[str, str]) -> Iterator[Node]:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from fleet.domain.roles import Role
 from fleet.queries.filters import Filter, Text, Window, contains
+from fleet.queries.lookups import copied, found
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.store.models import AuditEntry, Token, User
 
@@ -43,28 +44,32 @@ class AuditRow:
     detail: str
 
 
+def get_user(pk: int) -> User:
+    return found(User.objects.filter(pk=pk), "user")
+
+
 def list_tokens(matching: Filter, now: datetime, paging: Paging) -> Page[TokenRow]:
     def row(token: Token) -> TokenRow:
         expired = token.expires_at and token.expires_at <= now
         state = "revoked" if token.revoked_at else "expired" if expired else "active"
-        times = (token.created_at, token.expires_at, token.used_at)
-        return TokenRow(token.pk, token.name, Role(token.role), state, *times)
+        return copied(TokenRow, token, state=state)
 
     return page_of_query(Token.objects.all(), ["-id"], paging).map(row)
 
 
-def list_users(matching: Filter, now: datetime, paging: Paging) -> Page[UserRow]:
-    return page_of_query(User.objects.all(), ["id"], paging).map(
-        lambda u: UserRow(
-            u.pk, u.username, Role(u.role), u.is_active, u.has_usable_password(), u.last_login
-        )
+def user_row(user: User) -> UserRow:
+    password = user.has_usable_password()
+    return copied(
+        UserRow, user, active=user.is_active, has_password=password, last_sign_in=user.last_login
     )
+
+
+def list_users(matching: Filter, now: datetime, paging: Paging) -> Page[UserRow]:
+    return page_of_query(User.objects.all(), ["id"], paging).map(user_row)
 
 
 def list_audit(matching: AuditFilter, now: datetime, paging: Paging) -> Page[AuditRow]:
     entries = AuditEntry.objects.filter(
         matching.within("time"), contains(matching.q, "actor", "action", "subject")
     )
-    return page_of_query(entries, ["-id"], paging).map(
-        lambda entry: AuditRow(entry.time, entry.actor, entry.action, entry.subject, entry.detail)
-    )
+    return page_of_query(entries, ["-id"], paging).map(lambda entry: copied(AuditRow, entry))

@@ -7,11 +7,11 @@ import msgspec
 from django.db.models import F
 
 from fleet.domain.clusters import ClusterConfig, ClusterKind
-from fleet.domain.errors import NotFoundError
 from fleet.domain.names import name_part, natural_key, short_name
 from fleet.domain.tally import Tally
 from fleet.queries.counts import Cell, cells_by, count_nodes, gpu_tally, node_tally
 from fleet.queries.filters import ClusterFilter, Moment, Text
+from fleet.queries.lookups import found
 from fleet.queries.nodes import NodeFilter, plain_number
 from fleet.queries.paging import Page, Paging, page_of_query, page_of_rows
 from fleet.queries.selection import Selection, select
@@ -59,10 +59,7 @@ class ConfigurationRow:
 
 def get_cluster(name: str) -> Cluster:
     """The latest cluster to have borne this name."""
-    cluster = Cluster.objects.select_related("source").filter(name=name).order_by("pk").last()
-    if cluster is None:
-        raise NotFoundError("There is no such cluster.")
-    return cluster
+    return found(Cluster.objects.filter(name=name), "cluster")
 
 
 def cluster_choices() -> dict[str, str]:

@@ -166,9 +166,14 @@ def is_named(column: str, name: str) -> Q:
         return Q()
     if "/" not in name:
         return Q(**{f"{column}__iendswith": f"/{name}"})
+    return Q(**{column: canonical_name(name)})
+
+
+def canonical_name(name: str) -> str:
+    """A short id in lower case, or a full name with its project's id rather than its number."""
     if name_part(name, "projects").isdecimal():
         name = with_project_id(name, project_ids())
-    return Q(**{column: name.strip("/")})
+    return name.strip("/") if "/" in name else name.lower()
 
 
 def contains(text: str, *columns: str) -> Q:

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from django.db.models import Min
 
-from fleet.store.models import Cluster
-from fleet.store.pulses import TICK, last_turn
+from fleet.store.models import Cluster, Feed
+from fleet.store.pulses import Duty, last_turn
 
 WORKER_SILENCE = timedelta(seconds=30)
 
@@ -19,10 +19,22 @@ class Vitals:
 
 
 def vitals(now: datetime) -> Vitals:
-    seen = last_turn(TICK)
+    seen = last_turn(Duty.TICK)
     live = Cluster.objects.filter(ended_at=None, source__paused=False)
     return Vitals(
         worker_seen_at=seen,
         worker_alive=seen is not None and abs(now - seen) < WORKER_SILENCE,
         oldest_listing=live.aggregate(oldest=Min("observed_at"))["oldest"],
     )
+
+
+def polling_resumed_at() -> datetime | None:
+    return last_turn(Duty.RESUME)
+
+
+def is_working(now: datetime) -> bool:
+    """Rules were evaluated lately, and some listing is current if any project is watched."""
+    evaluated = last_turn(Duty.EVALUATED)
+    feeds = Feed.objects.filter(source__paused=False)
+    polling = feeds.filter(stale_at__gt=now, failures=0).exists() or not feeds.exists()
+    return polling and evaluated is not None and abs(now - evaluated) < 2 * WORKER_SILENCE

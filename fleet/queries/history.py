@@ -13,8 +13,7 @@ from itertools import pairwise
 from operator import or_
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Cast
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from fleet.domain import census
 from fleet.domain.status import STATUSES
@@ -35,12 +34,12 @@ from fleet.queries.filters import Window
 from fleet.queries.paging import Page, Paging, page_of_rows
 from fleet.queries.retention import kept_since, require_detail
 from fleet.queries.selection import GroupFilter, Selection, select
+from fleet.store.fields import integer_sum
 from fleet.store.models import Census, Cluster, Rollup
 
 MAX_POINTS = 300
 _CENSUS_STEPS = {5 * MINUTE: SECOND, 20 * MINUTE: 10 * SECOND, 2 * HOUR: MINUTE}
-# Postgres sums integers into decimals, which are slow to read.
-_SUMS = [Cast(Sum(status), BigIntegerField()) for status in STATUSES]
+_SUMS = {f"{status}_ms": integer_sum(status) for status in STATUSES}
 
 
 class HistoryFilter(GroupFilter, Window):
@@ -76,11 +75,10 @@ class Stretch(NamedTuple):
 
 
 def bounds(window: Window, selection: Selection) -> tuple[int, int]:
-    """The window in milliseconds: by default all of history, and never the future."""
-    now = to_ms(selection.now)
-    starts = [c.history_start for c in selection.clusters.values() if c.history_start is not None]
-    start = to_ms(window.start) if window.start else min(starts, default=now)
-    return start, min(to_ms(window.end), now) if window.end else now
+    """The part of a window that history covers, in milliseconds."""
+    first, last = selection.history
+    start = max(to_ms(window.start), first) if window.start else first
+    return start, max(start, min(to_ms(window.end), last) if window.end else last)
 
 
 def node_time(selection: Selection, start: int, end: int) -> dict[int, Tally]:
@@ -88,7 +86,7 @@ def node_time(selection: Selection, start: int, end: int) -> dict[int, Tally]:
     totals: defaultdict[int, Tally] = defaultdict(Tally)
     whole, ragged = _cover(selection, start, end)
     if whole:
-        for group, *amounts in _rollups(selection, whole).values_list("group").annotate(**_named()):
+        for group, *amounts in _rollups(selection, whole).values_list("group").annotate(**_SUMS):
             totals[group] = Tally(amounts)
     recorded = [stretch for part in ragged for stretch in _recorded(selection, *part)]
     for stretch in (*recorded, *_since_last_listing(selection, start, end)):
@@ -113,7 +111,7 @@ def step_for(selection: Selection, start: int, end: int) -> int:
 
 def status_over_time(selection: Selection, start: int, end: int) -> list[HistoryRow]:
     """Time before the first listing has no rows: there were no nodes to count."""
-    first, _ = bounds(Window(), selection)
+    first, last = selection.history
     step = step_for(selection, max(start, first), end)
     start = max(start, first)
     buckets = list(split(start, end, step))
@@ -123,7 +121,7 @@ def status_over_time(selection: Selection, start: int, end: int) -> list[History
         stretches += _recorded(selection, start, end)
     elif buckets:
         rollups = _rollups(selection, [(step, floor_to(start, step), end)])
-        for bucket, *amounts in rollups.values_list("start").annotate(**_named()):
+        for bucket, *amounts in rollups.values_list("start").annotate(**_SUMS):
             totals[bucket] = Tally(amounts)
     for stretch in stretches:
         counts = [sum(column) for column in zip(*stretch.counts.values(), strict=True)]
@@ -131,7 +129,7 @@ def status_over_time(selection: Selection, start: int, end: int) -> list[History
             watched, blind = (until - since, 0) if stretch.watched else (0, until - since)
             totals[bucket].accrue(counts, watched=watched, blind=blind)
     for bucket, since, until in buckets if step >= ROLLUP_WIDTHS[0] else []:
-        if since > max(bucket, first) or until < min(bucket + step, to_ms(selection.now)):
+        if since > max(bucket, first) or until < min(bucket + step, last):
             totals[bucket] = Tally.combined(node_time(selection, since, until).values())
     return [
         HistoryRow(
@@ -156,10 +154,6 @@ def censuses_at(selection: Selection, time: int) -> dict[int, bytes]:
     return {cluster: packed for cluster, packed in rows if packed}
 
 
-def _named() -> dict[str, Cast]:
-    return {f"{status}_ms": total for status, total in zip(STATUSES, _SUMS, strict=True)}
-
-
 def _rollups(selection: Selection, ranges: list[tuple[int, int, int]]) -> QuerySet[Rollup]:
     """Each range is a width, and the period in which buckets of that width start."""
     within = (
@@ -173,10 +167,10 @@ def _cover(
     selection: Selection, start: int, end: int
 ) -> tuple[list[tuple[int, int, int]], list[tuple[int, int]]]:
     """Cover a period with the widest buckets that fit, and say what is left over."""
-    first, now = bounds(Window(), selection)
+    first, last = selection.history
     # Buckets hold nothing from before history began or from the future, so those ends are whole.
     start = floor_to(first, DAY) if start <= first else start
-    left = [(start, ceil_to(end, DAY) if end >= now else end)] if start < end else []
+    left = [(start, ceil_to(end, DAY) if end >= last else end)] if start < end else []
     whole = []
     for width in reversed(ROLLUP_WIDTHS):
         parts, left = left, []

@@ -89,6 +89,10 @@ def list_jobs(matching: JobFilter, now: datetime, paging: Paging) -> Page[JobRow
     return Page(rows, page.next)
 
 
+def failed_since(moment: datetime) -> list[Job]:
+    return list(Job.objects.filter(ended_at__gte=moment, state="failed").defer("pools", "mounts"))
+
+
 def _mounting(jobs: QuerySet[Job], instances: list[Lustre]) -> QuerySet[Job]:
     mounts = JobMount.objects.filter(address__in=[each.address for each in instances])
     return jobs.filter(

@@ -84,9 +84,7 @@ def list_capacity(matching: ClusterListFilter, now: datetime, paging: Paging) ->
 def capacity(
     clusters: list[Cluster], cells: list[Cell], blind: set[int], at: datetime | None
 ) -> list[CapacityRow]:
-    twins = Node.objects.filter(shared_with__in=clusters, shared_with__isnull=False, left=None)
-    counted = twins.values_list("shared_with", "shared_pool").annotate(Count("pk"))
-    shared = {(cluster, pool): nodes for cluster, pool, nodes in counted}
+    shared = _shared([cluster.pk for cluster in clusters])
     by_cluster = cells_by(cells, lambda group: group.cluster_id)
     rows = []
     for cluster in clusters:
@@ -114,6 +112,27 @@ def capacity(
                 )
             )
     return rows
+
+
+def configured_minimums(clusters: list[int]) -> dict[int, dict[str, tuple[int, str]]]:
+    """By cluster and node set: how many nodes it should list itself, and their provisioning."""
+    shared = _shared(clusters)
+    configured = Cluster.objects.filter(pk__in=clusters).values_list(
+        "pk", "configuration__nodesets"
+    )
+    return {
+        pk: {
+            name: (spec["min_nodes"] - shared.get((pk, name), 0), spec["provisioning"])
+            for name, spec in nodesets.items()
+        }
+        for pk, nodesets in configured
+    }
+
+
+def _shared(clusters: list[int]) -> dict[tuple[int, str], int]:
+    twins = Node.objects.filter(shared_with__in=clusters, shared_with__isnull=False, left=None)
+    counted = twins.values_list("shared_with", "shared_pool").annotate(Count("pk"))
+    return {(cluster, pool): nodes for cluster, pool, nodes in counted}
 
 
 def list_topology(matching: ClusterFilter, now: datetime, paging: Paging) -> Page[RackRow]:

@@ -2,11 +2,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
-from fleet.domain.errors import NotFoundError
 from fleet.domain.feeds import FeedKind
 from fleet.domain.names import name_part
 from fleet.domain.operations import OperationState
 from fleet.queries.filters import ProjectFilter, Several, Text, Window, Word, is_named
+from fleet.queries.lookups import copied, found
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.queries.sources import Freshness, feed_freshness
 from fleet.store.models import Export, Lustre
@@ -70,9 +70,7 @@ def list_lustre(matching: LustreFilter, now: datetime, paging: Paging) -> Page[L
 
 
 def get_lustre(pk: int, now: datetime) -> LustreRow:
-    for row in _rows(list(Lustre.objects.filter(pk=pk)), now):
-        return row
-    raise NotFoundError("There is no such Lustre instance.")
+    return _rows([found(Lustre.objects.filter(pk=pk), "Lustre instance")], now)[0]
 
 
 def list_exports(matching: ExportFilter, now: datetime, paging: Paging) -> Page[ExportRow]:
@@ -82,9 +80,7 @@ def list_exports(matching: ExportFilter, now: datetime, paging: Paging) -> Page[
     if matching.state:
         exports = exports.filter(state__in=matching.state)
     page = page_of_query(exports, ["-started_at", "-id"], paging)
-    return page.map(
-        lambda export: ExportRow(*(getattr(export, n) for n in ExportRow.__match_args__))
-    )
+    return page.map(lambda export: copied(ExportRow, export))
 
 
 def _rows(instances: list[Lustre], now: datetime) -> list[LustreRow]:

@@ -1,10 +1,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from fleet.domain.errors import NotFoundError
 from fleet.domain.status import Status
 from fleet.domain.time import HOUR, from_ms, to_ms
 from fleet.queries.filters import RowId, Window
+from fleet.queries.lookups import found
 from fleet.queries.paging import Page, Paging, page_of_rows
 from fleet.store.models import Node
 
@@ -23,10 +23,9 @@ class SpanRow:
 
 
 def get_node(pk: int) -> Node:
-    node = Node.objects.select_related("cluster", "group", "shared_with").filter(pk=pk).first()
-    if node is None:
-        raise NotFoundError("There is no such node.")
-    return node
+    return found(
+        Node.objects.select_related("cluster", "group", "shared_with").filter(pk=pk), "node"
+    )
 
 
 def list_spans(matching: TimelineFilter, now: datetime, paging: Paging) -> Page[SpanRow]:

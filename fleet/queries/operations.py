@@ -1,14 +1,16 @@
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
-from fleet.domain.errors import NotFoundError
 from fleet.domain.feeds import Api, FeedKind
 from fleet.domain.names import name_part
 from fleet.domain.operations import OperationState, Step, StepState
 from fleet.queries.filters import ClusterFilter, Several, Window
+from fleet.queries.lookups import found
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.queries.sources import Freshness, feed_freshness
 from fleet.store.models import Operation
@@ -74,10 +76,25 @@ def overlapping(
     return operations.filter(created_at__lt=end) if end else operations
 
 
+def count_operations() -> dict[str, Counter[str]]:
+    """By project and state."""
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    watched = Operation.objects.filter(source__removed_at=None)
+    for project, state, count in watched.values_list("source__project", "state").annotate(
+        Count("pk")
+    ):
+        counts[project][state] = count
+    return counts
+
+
 def get_operation(pk: int, now: datetime) -> OperationRow:
-    for row in operation_rows(list(Operation.objects.filter(pk=pk)), now):
-        return row
-    raise NotFoundError("There is no such operation.")
+    return operation_rows([found(Operation.objects.filter(pk=pk), "operation")], now)[0]
+
+
+def operations_by_id(ids: Iterable[int], now: datetime) -> Page[OperationRow]:
+    return Page(
+        operation_rows(list(Operation.objects.filter(pk__in=ids).order_by("created_at")), now)
+    )
 
 
 def operation_rows(operations: list[Operation], now: datetime) -> list[OperationRow]:

@@ -25,6 +25,10 @@ def kept_since(width: int, now: datetime) -> int:
     return detail_horizon(now)
 
 
+def is_pruned(time: int) -> bool:
+    return Pruning.objects.filter(before__gt=time).exists()
+
+
 def require_detail(time: int) -> None:
     """Refuse a question that pruned detail would answer wrongly."""
     pruned = Pruning.objects.filter(before__gt=time).first()

@@ -1,16 +1,20 @@
 """The clusters and node groups that a question is about."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Literal, get_args
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Greatest
 from pydantic import Field
 
+from fleet.domain.scopes import has_label
 from fleet.domain.time import to_ms
 from fleet.queries.filters import AnyCase, ClusterFilter, Text, Word
 from fleet.queries.retention import require_detail
+from fleet.store.fields import integer_sum
 from fleet.store.models import Cluster, Gap, NodeGroup
 
 UNSET = "-"
@@ -36,11 +40,6 @@ def attribute_values(group: NodeGroup, attribute: str) -> list[str]:
     return [value for value in values if value] or [UNSET]
 
 
-def has_label(labels: dict[str, str], wanted: str) -> bool:
-    key, equals, value = (part.strip() for part in wanted.lower().partition("="))
-    return not wanted or (key in labels and (not equals or labels[key] == value))
-
-
 @dataclass(frozen=True)
 class Selection:
     now: datetime
@@ -52,6 +51,28 @@ class Selection:
     @cached_property
     def stale(self) -> set[int]:
         return {pk for pk, cluster in self.clusters.items() if cluster.is_stale(self.now)}
+
+    @cached_property
+    def history(self) -> tuple[int, int]:
+        """From the first listing until now, or until the last listing if that is later still."""
+        now, clusters = to_ms(self.now), self.clusters.values()
+        first = min((c.history_start for c in clusters if c.history_start is not None), default=now)
+        return first, max([now, *(cluster.history_end or 0 for cluster in clusters)])
+
+    def watch_times(self, time: int) -> dict[int, int]:
+        """Each cluster's watch clock at `time`. It stands still during gaps and while stale."""
+        later = self.gaps().filter(end__gt=time).values_list("cluster")
+        blind_since = dict(later.annotate(ms=integer_sum(F("end") - Greatest("start", time))))
+        return {
+            pk: (min(time, cluster.history_end or 0) if pk in self.stale else time)
+            - (cluster.blind_ms - blind_since.get(pk, 0))
+            for pk, cluster in self.clusters.items()
+        }
+
+    def narrowed(self, groups: Collection[int]) -> "Selection":
+        kept = {pk: self.groups[pk] for pk in groups}
+        clusters = {group.cluster_id: self.clusters[group.cluster_id] for group in kept.values()}
+        return Selection(self.now, clusters, kept, whole_clusters=False, whole_fleet=False)
 
     def blind_at(self, moment: datetime | None) -> set[int]:
         """The clusters whose nodes are unknown at a past moment, or now."""

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 from typing import Annotated, Any, NamedTuple
 
-from django.db.models import Case, Count, F, Max, Min, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, Count, F, Max, Q, QuerySet, TextField, Value, When
 
 from fleet.domain.errors import NotFoundError
 from fleet.domain.feeds import Api, FeedKind, Health, Problem
@@ -57,15 +58,25 @@ class FeedRow:
 
 @dataclass(slots=True)
 class Trouble:
-    """The feeds of a project that are amiss in the same way."""
+    """The feeds of a project that need the same remedy."""
 
     project: str
-    kind: FeedKind
+    kinds: list[FeedKind]
     health: Health
     feeds: int
     cause: str
     remedy: str
     succeeded_at: datetime | None
+    stale_at: datetime | None
+    failures: int
+
+    @property
+    def listings(self) -> str:
+        """Such as "Cluster Director clusters, nodes; Vertex AI jobs"."""
+        return "; ".join(
+            f"{api.label} {', '.join(kind.noun for kind in kinds)}"
+            for api, kinds in groupby(self.kinds, lambda kind: kind.api)
+        )
 
 
 class Freshness(NamedTuple):
@@ -83,20 +94,24 @@ def worst(healths: Collection[str]) -> Health:
 
 
 def get_source(project: str) -> Source:
-    source = Source.objects.filter(project=project.strip().lower(), removed_at=None).first()
+    source = watched_sources().filter(project=project.strip().lower()).first()
     if source is None:
         raise NotFoundError(f"Fleet does not watch a project named “{project}”.")
     return source
 
 
+def watched_sources() -> QuerySet[Source]:
+    return Source.objects.filter(removed_at=None).order_by("project")
+
+
 def watched_projects(*, include_paused: bool = True) -> list[str]:
-    sources = Source.objects.filter(removed_at=None).order_by("project")
+    sources = watched_sources()
     sources = sources if include_paused else sources.filter(paused=False)
     return list(sources.values_list("project", flat=True))
 
 
 def list_sources(matching: SourceFilter, now: datetime, paging: Paging) -> Page[SourceRow]:
-    sources = Source.objects.filter(removed_at=None)
+    sources = watched_sources()
     sources = sources.filter(project=matching.project) if matching.project else sources
     page = page_of_query(sources, ["project"], paging)
     counted = defaultdict(list)
@@ -161,18 +176,35 @@ def troubles(now: datetime, *kinds: FeedKind, project: str = "") -> list[Trouble
         feeds = feeds.filter(amiss | Q(problem=Problem.SERVICE_DISABLED), kind__in=kinds)
     else:
         feeds = feeds.filter(amiss)
-    alike = feeds.values_list("source__project", "kind", "shown", "remedy")
-    rows = alike.annotate(Count("pk"), Max("cause"), Min("succeeded_at"))
-    found = [
-        Trouble(name, FeedKind(kind), Health(health), count, cause, remedy, succeeded_at)
-        for name, kind, health, remedy, count, cause, succeeded_at in rows.order_by(
-            "shown", "source__project", "kind"
+    alike = defaultdict(list)
+    for feed in feeds.order_by("shown", "parent", "kind").values_list(
+        "shown",
+        "remedy",
+        "parent",
+        "kind",
+        "cause",
+        "succeeded_at",
+        "stale_at",
+        "failures",
+        named=True,
+    ):
+        alike[name_part(feed.parent, "projects"), feed.shown, feed.remedy].append(feed)
+    return [
+        Trouble(
+            project=name,
+            kinds=[kind for kind in FeedKind if any(feed.kind == kind for feed in own)],
+            health=Health(health),
+            feeds=len(own),
+            cause=own[0].cause,
+            remedy=remedy,
+            succeeded_at=min(
+                (feed.succeeded_at for feed in own if feed.succeeded_at), default=None
+            ),
+            stale_at=min((feed.stale_at for feed in own if feed.stale_at), default=None),
+            failures=max(feed.failures for feed in own),
         )
+        for (name, health, remedy), own in alike.items()
     ]
-    # An API that is switched off refuses every kind of listing, and one remedy mends them all.
-    return list(
-        {(each.project, each.health, each.remedy, each.cause): each for each in found}.values()
-    )
 
 
 def feed_freshness(

@@ -1,6 +1,8 @@
 import datetime
+import uuid
 
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 import fleet.domain.feeds
@@ -42,6 +44,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_active", models.BooleanField(default=True)),
+                ("oidc_subject", models.TextField(default="")),
             ],
             options={
                 "abstract": False,
@@ -95,6 +98,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Destination",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField(unique=True)),
+                ("kind", models.TextField()),
+                ("sealed", models.TextField()),
+                ("disabled_reason", models.TextField(default="")),
+                ("resent_at", models.DateTimeField(null=True)),
+                ("lease", models.UUIDField(null=True)),
+                ("lease_until", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Price",
+            fields=[
+                ("machine_type", models.TextField(primary_key=True, serialize=False)),
+                ("per_hour", models.FloatField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Pruning",
             fields=[
                 (
@@ -111,6 +139,21 @@ class Migration(migrations.Migration):
             fields=[
                 ("duty", models.TextField(primary_key=True, serialize=False)),
                 ("started_at", models.DateTimeField()),
+                ("due_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SignInFailure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("time", models.DateTimeField(db_index=True)),
+                ("username", models.TextField()),
+                ("address", models.TextField()),
             ],
         ),
         migrations.CreateModel(
@@ -127,6 +170,7 @@ class Migration(migrations.Migration):
                 ("locations", models.JSONField(default=list)),
                 ("interval", models.PositiveIntegerField(default=60)),
                 ("paused", models.BooleanField(default=False)),
+                ("watched_since", models.DateTimeField(default=django.utils.timezone.now)),
                 ("removed_at", models.DateTimeField(null=True)),
             ],
         ),
@@ -406,6 +450,107 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Rule",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("project", models.TextField(default="")),
+                ("cluster", models.TextField(default="")),
+                ("label", models.TextField(default="")),
+                ("nodeset", models.TextField(default="")),
+                ("name", models.TextField(unique=True)),
+                ("condition", models.TextField()),
+                ("threshold", models.FloatField()),
+                ("ignore_expected", models.BooleanField(default=False)),
+                ("severity", models.TextField()),
+                ("for_seconds", models.IntegerField(default=0)),
+                ("keep_firing_seconds", models.IntegerField(default=0)),
+                ("remind_seconds", models.IntegerField(default=0)),
+                ("enabled", models.BooleanField(default=True)),
+                ("is_default", models.BooleanField(default=False)),
+                (
+                    "destinations",
+                    models.ManyToManyField(related_name="rules", to="store.destination"),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Alert",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.UUIDField(default=uuid.uuid4)),
+                ("rule_name", models.TextField()),
+                ("condition", models.TextField()),
+                ("severity", models.TextField()),
+                ("subject", models.TextField()),
+                ("summary", models.TextField()),
+                ("project", models.TextField()),
+                ("cluster", models.TextField()),
+                ("state", models.TextField(db_index=True)),
+                ("started_at", models.DateTimeField()),
+                ("turning_since", models.DateTimeField(null=True)),
+                ("fired_at", models.DateTimeField(null=True)),
+                ("resolved_at", models.DateTimeField(null=True)),
+                ("silenced", models.BooleanField(default=False)),
+                ("acknowledged_by", models.TextField(default="")),
+                ("told", models.JSONField(default=list)),
+                ("notified_at", models.DateTimeField(null=True)),
+                (
+                    "rule",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="alerts",
+                        to="store.rule",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Silence",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("project", models.TextField(default="")),
+                ("cluster", models.TextField(default="")),
+                ("label", models.TextField(default="")),
+                ("nodeset", models.TextField(default="")),
+                ("maintenance", models.BooleanField(default=False)),
+                ("starts_at", models.DateTimeField()),
+                ("ends_at", models.DateTimeField(db_index=True)),
+                ("author", models.TextField()),
+                ("comment", models.TextField()),
+                (
+                    "rule",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="store.rule",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Operation",
             fields=[
                 (
@@ -659,6 +804,75 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Burst",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start", models.BigIntegerField()),
+                ("last_start", models.BigIntegerField()),
+                ("outages", models.IntegerField()),
+                (
+                    "cluster",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="store.cluster",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["cluster", "last_start"], name="bursts_of_cluster"),
+                    models.Index(
+                        condition=models.Q(("outages__gte", 3)),
+                        fields=["start", "id"],
+                        name="incidents",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("rule_name", models.TextField()),
+                ("summary", models.TextField()),
+                ("notice", models.JSONField(encoder=fleet.store.fields.StructEncoder)),
+                ("routine", models.BooleanField(default=False)),
+                ("state", models.TextField()),
+                ("created_at", models.DateTimeField()),
+                ("due_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField()),
+                ("attempts", models.IntegerField(default=0)),
+                ("attempted_at", models.DateTimeField(null=True)),
+                ("status", models.IntegerField(null=True)),
+                ("reply", models.TextField(default="")),
+                (
+                    "destination",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="store.destination",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["state", "destination", "rule_name", "id"], name="outbox")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="JobMount",
             fields=[
                 (
@@ -774,6 +988,14 @@ class Migration(migrations.Migration):
             model_name="outage",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("end", None)), fields=("node",), name="one_open_outage_per_node"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="alert",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("resolved_at", None)),
+                fields=("rule", "subject"),
+                name="one_open_alert_per_subject",
             ),
         ),
         migrations.AddIndex(

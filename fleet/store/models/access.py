@@ -15,6 +15,8 @@ class User(AbstractBaseUser):
     username = models.CharField(max_length=254, unique=True)
     role = models.CharField(max_length=10, choices=ROLE_CHOICES, default=Role.VIEWER)
     is_active = models.BooleanField(default=True)
+    oidc_subject = models.TextField(default="")
+    """The issuer's own id for this person, which an email address handed on does not carry."""
 
     USERNAME_FIELD = "username"
     objects = UserManager()
@@ -40,3 +42,9 @@ class AuditEntry(models.Model):
     action = models.TextField()
     subject = models.TextField()
     detail = models.TextField()
+
+
+class SignInFailure(models.Model):
+    time = models.DateTimeField(db_index=True)
+    username = models.TextField()
+    address = models.TextField()

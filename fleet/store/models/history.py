@@ -6,6 +6,7 @@ cluster's watch clock, which stands still during gaps: their difference is the t
 
 from django.db import models
 
+from fleet.domain.incidents import INCIDENT_SIZE
 from fleet.store.models.clusters import Cluster, NodeGroup
 from fleet.store.models.nodes import Node
 
@@ -98,6 +99,25 @@ class Outage(models.Model):
             models.Index(fields=["start", "id"], name="outages_by_start"),
             models.Index(fields=["end"], name="outages_by_end"),
             models.Index(fields=["cluster", "start"], name="outages_of_cluster"),
+        ]
+
+
+class Burst(models.Model):
+    """A cluster's witnessed outages, each starting soon after the last. Enough make an incident."""
+
+    cluster = models.ForeignKey(Cluster, models.CASCADE, related_name="+", db_index=False)
+    start = models.BigIntegerField()
+    last_start = models.BigIntegerField()
+    outages = models.IntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["cluster", "last_start"], name="bursts_of_cluster"),
+            models.Index(
+                fields=["start", "id"],
+                condition=models.Q(outages__gte=INCIDENT_SIZE),
+                name="incidents",
+            ),
         ]
 
 

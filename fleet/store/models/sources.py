@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from fleet.domain.feeds import Health
 from fleet.domain.names import region_of
@@ -16,6 +17,7 @@ class Source(models.Model):
     locations = models.JSONField(default=list)
     interval = models.PositiveIntegerField(default=60)
     paused = models.BooleanField(default=False)
+    watched_since = models.DateTimeField(default=timezone.now)
     removed_at = models.DateTimeField(null=True)
 
     def watches(self, location: str) -> bool:
@@ -68,7 +70,8 @@ class Listed(models.Model):
 
 
 class Pulse(models.Model):
-    """When a recurring duty was last taken up. It tells whether any worker is alive."""
+    """When a recurring duty was last taken up, and when it is next due."""
 
     duty = models.TextField(primary_key=True)
     started_at = models.DateTimeField()
+    due_at = models.DateTimeField()

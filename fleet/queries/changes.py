@@ -1,0 +1,181 @@
+"""What changed between two moments, for whoever takes over."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from django.db.models import F, Q
+
+from fleet.domain import hostlist, reasons
+from fleet.domain.backups import BackupState, judge_runs
+from fleet.domain.errors import UserError
+from fleet.domain.names import natural_key, short_name
+from fleet.domain.time import to_ms
+from fleet.queries.backups import BackupFilter, matching_backups
+from fleet.queries.filters import ClusterFilter, Window
+from fleet.queries.ledger import Ledger
+from fleet.queries.nodes import NodeFilter, matching_nodes
+from fleet.queries.operations import OperationFilter, list_operations
+from fleet.queries.outages import Spell, spells
+from fleet.queries.paging import Page, Paging, every_row, page_of_rows
+from fleet.queries.selection import GroupFilter, Selection, select
+from fleet.store.bulk import batches
+from fleet.store.models import Node
+
+DEFAULT_LENGTH = timedelta(hours=24)
+LONGEST = timedelta(days=92)
+
+
+class ChangeKind(StrEnum):
+    NEWLY_OUT = "newly_out"
+    STILL_OUT = "still_out"
+    UNKNOWN = "unknown"
+    RECOVERED = "recovered"
+    FAILED_AND_CAME_BACK = "failed_and_came_back"
+    ADDED = "added"
+    REMOVED = "removed"
+    OPERATION = "operation"
+    BACKUP_FAILED = "backup_failed"
+
+    @property
+    def heading(self) -> str:
+        special = {
+            "unknown": "Could not be seen",
+            "operation": "Operations",
+            "backup_failed": "Backups failed",
+        }
+        return special.get(self, self.replace("_", " ").capitalize())
+
+
+class ChangeFilter(ClusterFilter, Window):
+    """The last 24 hours, by default."""
+
+    def moments(self, now: datetime) -> tuple[datetime, datetime]:
+        end = min(self.end or now, now)
+        start = min(self.start or end - DEFAULT_LENGTH, end)
+        if end - start > LONGEST:
+            raise UserError(f"Compare moments at most {LONGEST.days} days apart.")
+        return start, end
+
+
+@dataclass(slots=True)
+class ChangeRow:
+    kind: ChangeKind
+    cluster: str
+    nodes: int | None
+    subject: str
+    """A hostlist, or the name of an operation or a Lustre instance."""
+    detail: str
+    time: datetime | None = None
+
+
+def list_changes(matching: ChangeFilter, now: datetime, paging: Paging) -> Page[ChangeRow]:
+    ranks = {kind: rank for rank, kind in enumerate(ChangeKind)}
+
+    def order(row: ChangeRow) -> tuple[int, int, bytes, str]:
+        time = to_ms(row.time) if row.time else 0
+        return ranks[row.kind], time, natural_key(row.cluster), row.subject if row.time else ""
+
+    return page_of_rows(_changes(matching, now), order, paging)
+
+
+def _changes(matching: ChangeFilter, now: datetime) -> Iterator[ChangeRow]:
+    start, end = matching.moments(now)
+    if start == end:
+        return
+    scope = matching.model_dump(exclude={"start", "end"})
+    selection = select(GroupFilter(**scope), now)
+    yield from _node_changes(selection, start, end)
+    for each in every_row(list_operations, OperationFilter(**scope, start=start, end=end), now):
+        detail = f"{each.verb or 'operation'} {each.state}" + (
+            f": {each.error}" if each.error else ""
+        )
+        yield ChangeRow(ChangeKind.OPERATION, each.target, None, each.name, detail, each.created_at)
+    ledger = Ledger(now, start)
+    wanted = {(row.cluster, row.lustre) for row in matching_backups(BackupFilter(**scope), ledger)}
+    for plan in ledger.plans:
+        for lustre in (each for each in plan.lustres if (plan.cluster.name, each) in wanted):
+            for run in judge_runs(plan.schedule, ledger.evidence(plan, lustre), start, end, now):
+                if run.state in (BackupState.FAILED, BackupState.MISSED):
+                    detail = f"{run.state}: {run.detail}"
+                    yield ChangeRow(
+                        ChangeKind.BACKUP_FAILED, plan.cluster.name, None, lustre, detail, run.due
+                    )
+
+
+def _node_changes(selection: Selection, start: datetime, end: datetime) -> Iterator[ChangeRow]:
+    first, last = to_ms(start), to_ms(end)
+    blind = selection.blind_at(end)
+    found: defaultdict[tuple[ChangeKind, int], dict[str, str]] = defaultdict(dict)
+    for kind, cluster, name in _comings_and_goings(selection, start, end):
+        found[kind, cluster][name] = ""
+    by_node: defaultdict[tuple[int, str], list[Spell]] = defaultdict(list)
+    for spell in spells(selection, first):
+        if spell.start <= last and spell.cluster not in blind:
+            by_node[spell.cluster, spell.node].append(spell)
+    for (cluster, name), own in by_node.items():
+        was_out = any(spell.start <= first for spell in own)
+        latest = max(own, key=lambda spell: spell.start)
+        if latest.end is None or latest.end > last:
+            kind = ChangeKind.STILL_OUT if was_out else ChangeKind.NEWLY_OUT
+        elif latest.left == latest.end:
+            continue
+        else:
+            kind = ChangeKind.RECOVERED if was_out else ChangeKind.FAILED_AND_CAME_BACK
+        found[kind, cluster][name] = latest.reason
+    for (kind, cluster), nodes in found.items():
+        reason, giving = reasons.commonest(Counter(nodes.values()))
+        detail = reason if giving == len(nodes) or not reason else f"{giving} with {reason}"
+        yield ChangeRow(
+            kind, selection.clusters[cluster].name, len(nodes), hostlist.fold(nodes), detail
+        )
+    for pk in blind:
+        yield ChangeRow(
+            ChangeKind.UNKNOWN,
+            selection.clusters[pk].name,
+            None,
+            "",
+            "Its nodes were not being listed",
+        )
+
+
+def _comings_and_goings(
+    selection: Selection, start: datetime, end: datetime
+) -> Iterator[tuple[ChangeKind, int, str]]:
+    """Nodes that were there when Fleet first looked at an older cluster were not added then."""
+    first = to_ms(start)
+    founding = Q(joined=F("cluster__history_start")) & ~Q(cluster__created_at__gt=start)
+    moved = Node.objects.filter(
+        (Q(joined__gt=first) & ~founding) | Q(left__gt=first), selection.holds()
+    )
+    for ids in batches(list(moved.values_list("pk", flat=True))):
+        before, after = (
+            set(
+                matching_nodes(NodeFilter(at=at), selection, set())
+                .filter(pk__in=ids)
+                .values_list("cluster", "name")
+            )
+            for at in (start, end)
+        )
+        yield from ((ChangeKind.ADDED, cluster, name) for cluster, name in after - before)
+        yield from ((ChangeKind.REMOVED, cluster, name) for cluster, name in before - after)
+
+
+def hand_over_note(rows: list[ChangeRow], start: datetime, end: datetime) -> str:
+    """Markdown, with all text from Google inside code spans, where it stays text."""
+
+    def code(text: str) -> str:
+        return f"`{' '.join(text.replace('`', chr(39)).split())}`" if text else ""
+
+    lines = [f"# Hand-over: {start:%a %d %b %H:%M} to {end:%a %d %b %Y %H:%M %Z}"]
+    for kind in ChangeKind:
+        if own := [row for row in rows if row.kind is kind]:
+            lines += ["", f"## {kind.heading}", ""]
+        for row in own:
+            subject = row.subject if row.nodes else short_name(row.subject)
+            count = f"({row.nodes})" if row.nodes else ""
+            parts = [code(short_name(row.cluster)), count, code(subject), code(row.detail)]
+            lines.append("- " + " ".join(filter(None, parts)))
+    return "\n".join(lines if rows else [*lines, "", "Nothing changed."]) + "\n"
