@@ -25,13 +25,8 @@ class Steadily(schedule):
 # Messages are only nudges: what is due lives in the database, so the broker may lose any of them.
 app = Celery("fleet", broker=settings.FLEET_REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(
-    beat_schedule={
-        "tick": {
-            "task": "fleet.tasks.tick",
-            "schedule": Steadily(TICK_SECONDS),
-            "options": {"expires": EXPIRES_SECONDS},
-        }
-    },
+    beat_schedule={"tick": {"task": "fleet.tasks.tick", "schedule": Steadily(TICK_SECONDS)}},
+    task_annotations={"*": {"expires": EXPIRES_SECONDS}},
     beat_scheduler="celery.beat:Scheduler",
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,

@@ -14,6 +14,7 @@ from fleet.ingest.listed import abandon
 from fleet.queries.filters import Several, Word
 from fleet.queries.sources import get_source
 from fleet.store.models import AT_ONCE, Feed, Source
+from fleet.store.pulses import evaluate_soon
 
 _PROJECT_ID = re.compile(r"([a-z0-9.-]{1,60}:)?[a-z]([a-z0-9-]{0,61}[a-z0-9])?")
 
@@ -50,6 +51,8 @@ def watch_project(actor: Actor, given: SourceInput) -> Source:
         source.locations = sorted(set(given.locations))
     if added or "interval" in given.model_fields_set:
         source.interval = given.interval
+    if added:
+        source.watched_since = timezone.now()
     source.removed_at, source.paused = None, False
     source.save()
     seed_feeds(source)
@@ -80,6 +83,7 @@ def remove_source(actor: Actor, project: str, *, purge: bool = False) -> None:
     audit(actor, "purged source" if purge else "removed source", source.project)
     if purge:
         source.delete()
+        evaluate_soon()
         return
     source.removed_at = timezone.now()
     source.save(update_fields=["removed_at"])
@@ -102,3 +106,4 @@ def _let_go(source: Source) -> None:
         if not source.watches(cluster.location):
             end_cluster(cluster, now, seen_gone=False)
     abandon(source, now)
+    evaluate_soon()

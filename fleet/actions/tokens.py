@@ -4,9 +4,10 @@ from django.utils import timezone
 
 from fleet.actions.action import Input, action, audit
 from fleet.auth.tokens import digest, new_secret
-from fleet.domain.errors import NotFoundError, UserError
+from fleet.domain.errors import UserError
 from fleet.domain.roles import Actor, Role
 from fleet.queries.filters import AnyCase, Moment, Title
+from fleet.queries.lookups import found
 from fleet.store.models import Token
 
 
@@ -29,9 +30,7 @@ def create_token(actor: Actor, given: TokenInput) -> tuple[Token, str]:
 
 @action(Role.ADMIN)
 def revoke_token(actor: Actor, pk: int) -> None:
-    token = Token.objects.filter(pk=pk, revoked_at=None).first()
-    if token is None:
-        raise NotFoundError("There is no such token, or it is revoked already.")
+    token = found(Token.objects.filter(pk=pk, revoked_at=None), "active token")
     token.revoked_at = timezone.now()
     token.save(update_fields=["revoked_at"])
     audit(actor, "revoked token", token.name)

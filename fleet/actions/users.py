@@ -28,6 +28,11 @@ class UserChange(Input):
     password: Password | None = None
 
 
+class PasswordChange(Input):
+    present: Password
+    new: Password
+
+
 @action(Role.ADMIN)
 def create_user(actor: Actor, given: UserInput) -> User:
     user = User(username=User.normalize_username(given.username), role=given.role)
@@ -65,6 +70,17 @@ def change_user(actor: Actor, pk: int, change: UserChange) -> None:
     state = "active" if user.is_active else "disabled"
     detail = f"{user.role}, {state}" + (", new password" if change.password else "")
     audit(actor, "changed user", user.username, detail)
+
+
+@action(Role.VIEWER)
+def change_own_password(actor: Actor, change: PasswordChange) -> User:
+    user = User.objects.filter(username=actor.name).first()
+    if user is None or not user.check_password(change.present):
+        raise UserError("That is not your present password.")
+    _set_password(user, change.new)
+    user.save(update_fields=["password"])
+    audit(actor, "changed password", user.username)
+    return user
 
 
 def _is_admin(user: User) -> bool:

@@ -1,0 +1,1 @@
+"""Conditions, their evaluation, and the outbox that carries the news."""

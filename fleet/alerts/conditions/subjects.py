@@ -1,0 +1,89 @@
+"""The nodes that a rule judges together, and the sentence that says what happened to them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from fleet.alerts.situation import Finding, Situation
+from fleet.domain import hostlist, reasons
+from fleet.domain.scopes import EACH_NODESET
+from fleet.domain.status import Cause
+from fleet.domain.wording import clipped, counted
+from fleet.queries.counts import Cell
+from fleet.queries.outages import Spell
+from fleet.store.models import Cluster, NodeGroup, Rule
+
+UNRELIABLE = ("spot", "flex_start")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A cluster, or one of its node sets."""
+
+    cluster: Cluster
+    nodeset: str
+    cells: list[Cell]
+    stale: bool
+
+    @property
+    def label(self) -> str:
+        return "/".join(filter(None, [self.cluster.cluster_id, self.nodeset]))
+
+    @property
+    def size(self) -> int:
+        return sum(cell.nodes for cell in self.cells)
+
+    def holds(self, group: NodeGroup) -> bool:
+        return self.nodeset in ("", group.nodeset)
+
+    def finding(self, summary: str | None) -> Finding:
+        name = self.cluster.name
+        return Finding(f"{name}/nodesets/{self.nodeset}" if self.nodeset else name, summary, name)
+
+
+def subjects(rule: Rule, situation: Situation) -> Iterator[Subject]:
+    for cluster in situation.clusters(rule):
+        cells = situation.cells.get(cluster.pk, [])
+        nodesets = (
+            {cell.group.nodeset for cell in cells}
+            if rule.nodeset == EACH_NODESET
+            else {rule.nodeset}
+        )
+        for nodeset in sorted(nodesets):
+            own = [cell for cell in cells if nodeset in ("", cell.group.nodeset)]
+            yield Subject(cluster, nodeset, own, cluster.pk in situation.selection.stale)
+
+
+def relevant(rule: Rule, subject: Subject, spells: Iterable[Spell]) -> list[Spell]:
+    return [
+        spell
+        for spell in spells
+        if subject.holds(spell.group) and not (rule.ignore_expected and is_expected(spell))
+    ]
+
+
+def is_expected(spell: Spell) -> bool:
+    """Spot and flex-start nodes are taken back, and wait for capacity, as a matter of course."""
+    unreliable = spell.group.provisioning in UNRELIABLE
+    return spell.cause == Cause.PREEMPTED or (unreliable and spell.cause != Cause.HARDWARE)
+
+
+def particulars(subject: Subject, spells: Sequence[Spell], situation: Situation) -> str:
+    """Such as: in train-a (112 GPUs), mostly “XID 79”, train-a-gpu-[3-9], during update 7f3a."""
+    nodes = {spell.node: spell for spell in spells}
+    gpus = sum(spell.group.gpus for spell in nodes.values())
+    parts = [f"in {subject.label}" + (f" ({counted(gpus, 'GPU')})" if gpus else "")]
+    reason, giving = reasons.commonest(Counter(spell.reason for spell in nodes.values()))
+    if reason:
+        share = (
+            ""
+            if giving == len(nodes)
+            else "mostly "
+            if 2 * giving > len(nodes)
+            else f"{giving} with "
+        )
+        parts.append(f"{share}“{clipped(reason, 120)}”")
+    parts.append(clipped(hostlist.fold(nodes), 200))
+    if operation := situation.running.get(subject.cluster.name):
+        parts.append(f"during {operation.verb or 'operation'} {operation.short_id}")
+    return ", ".join(parts)

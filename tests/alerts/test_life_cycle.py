@@ -1,0 +1,163 @@
+import pytest
+
+from fleet.actions.sources import remove_source, set_paused
+from fleet.domain.roles import COMMAND_LINE
+from tests.support import google
+from tests.support.google import nodes
+from tests.support.world import at
+
+
+@pytest.fixture
+def fleet(world, pager):
+    def poll(down, **after):
+        world.fleet(*nodes(8, down=down))
+        pager.round(**after or {"minutes": 1})
+
+    poll([])
+    return poll
+
+
+def test_an_alert_says_what_was_lost_and_then_resolves(pager, fleet, world):
+    pager.rule(threshold=3)
+    world.operations(google.operation("operation-1-7f3a9c", at()))
+    fleet([1, 2])
+    assert pager.states() == []
+    fleet([1, 2, 3])
+    [alert] = pager.receiver.requests[0].json["data"]["alerts"]
+    assert (
+        alert["summary"]
+        == "3 of 8 nodes out in a (24 GPUs), “XID 79”, a-gpu-[1-3], during update 7f3a9c"
+    )
+    assert alert == pager.admin.item("/alerts")
+    assert alert["summary"] in pager.admin.text(alert["url"])
+    fleet([1, 2, 3, 4])
+    fleet([])
+    assert pager.heard == ["firing", "resolved"]
+
+
+def test_it_must_hold_without_a_break_before_it_fires(pager, fleet):
+    pager.rule(for_seconds=120)
+    seen = []
+    for down in ([1], [1], [], [1], [1], [1]):
+        fleet(down)
+        seen.append(pager.states())
+    assert seen == [["pending"], ["pending"], [], ["pending"], ["pending"], ["firing"]]
+
+
+def test_it_keeps_firing_through_a_flap(pager, fleet):
+    pager.rule(keep_firing_seconds=120)
+    for down in ([1], [], [], [1], [], []):
+        fleet(down)
+    assert pager.heard == ["firing"]
+    fleet([])
+    assert pager.heard == ["firing", "resolved"]
+
+
+def test_blindness_neither_resolves_nor_fires(pager, fleet, world):
+    pager.rule()
+    pager.rule(name="slow", for_seconds=600)
+    fleet([1])
+    world.fail("unavailable")
+    for _ in range(3):
+        fleet([], minutes=10)
+    assert sorted(pager.states()) == ["firing", "pending"]
+    world.recover()
+    fleet([1])
+    assert pager.heard == ["firing"]
+
+
+def test_a_source_that_goes_blind_raises_one_alert_unless_it_is_paused(pager, world):
+    pager.rule("source_blind")
+    world.clusters(*map(google.cluster, "abc"))
+    pager.round()
+    world.fail("unavailable")
+    pager.round(minutes=1)
+    assert pager.summaries() == []
+    pager.round(minutes=3)
+    [summary] = pager.summaries()
+    assert "Cluster Director clusters, nodes" in summary
+    assert "HTTP 503" in summary
+    set_paused(COMMAND_LINE, "p", paused=True)
+    pager.round(minutes=10)
+    assert pager.heard == ["firing", "resolved"]
+
+
+def test_removing_a_source_closes_its_alerts_at_once(pager, fleet):
+    pager.rule(keep_firing_seconds=3600)
+    fleet([1])
+    remove_source(COMMAND_LINE, "p")
+    pager.round(seconds=1)
+    assert pager.heard == ["firing", "resolved"]
+
+
+def test_deleting_a_rule_resolves_its_alerts(pager, fleet):
+    rule = pager.rule()
+    fleet([1])
+    pager.admin.send(f"/rules/{rule['id']}", method="DELETE")
+    fleet([1])
+    assert (pager.heard, pager.states()) == (["firing", "resolved"], ["resolved"])
+
+
+def test_reminders_go_on_until_someone_acknowledges(pager, fleet):
+    pager.rule(remind_seconds=120)
+    for _ in range(3):
+        fleet([1])
+    assert pager.heard == ["firing"] * 2
+    assert (
+        pager.admin.send(f"/alerts/{pager.admin.item('/alerts')['id']}/acknowledge").status_code
+        == 204
+    )
+    for _ in range(3):
+        fleet([1])
+    assert pager.heard == ["firing"] * 2
+
+
+def test_a_silence_mutes_messages_not_state_and_what_still_fires_is_announced(pager, fleet):
+    pager.rule()
+    pager.create("/silences", cluster="A", ends_at=at(minutes=5), comment="Firmware")
+    for down in ([1], [], [2]):
+        fleet(down)
+    assert (pager.states(), pager.heard) == (["firing", "resolved"], [])
+    fleet([2])
+    assert pager.heard == ["firing"]
+
+
+def test_a_silence_covers_only_its_scope(pager, fleet):
+    pager.rule()
+    other = pager.rule(name="other", enabled=False)
+    for scope in ({"cluster": "b"}, {"project": "q"}, {"label": "env=dev"}, {"rule": other["id"]}):
+        pager.create("/silences", hours=1, comment="Elsewhere", **scope)
+    fleet([1])
+    assert pager.heard == ["firing"]
+
+
+@pytest.mark.parametrize(
+    ("scope", "fires"),
+    [
+        ({"label": "env=prod"}, True),
+        ({"label": "env=dev"}, False),
+        ({"project": "q"}, False),
+        ({"nodeset": "cpu"}, False),
+    ],
+)
+def test_a_rule_covers_only_its_scope(pager, world, scope, fires):
+    pager.rule(**scope)
+    world.clusters(google.cluster(labels={"env": "prod"}))
+    world.nodes(*nodes(2, down=[0]))
+    pager.round()
+    assert bool(pager.summaries()) is fires
+
+
+def test_the_rule_form_previews_the_last_thirty_days(pager, fleet):
+    for down in ([1], [], [1, 2], [1, 2], [], [3]):
+        fleet(down)
+
+    def previewed(**fields):
+        return pager.admin.post(
+            "/alerts/rules/preview", {"condition": "nodes_out", **fields}
+        ).content.decode()
+
+    assert "fired 3 times, for 3 min" in previewed()
+    assert "fired 1 time, for 2 min" in previewed(threshold="2")
+    assert "fired 1 time, for 30 s" in previewed(for_seconds="90")
+    assert "fired 1 time, for 5 min" in previewed(keep_firing_seconds="300")
