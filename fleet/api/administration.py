@@ -6,8 +6,9 @@ from ninja import Router, Schema
 
 from fleet.actions.sources import SourceInput, poll_now, remove_source, watch_project
 from fleet.actions.tokens import TokenInput, create_token, revoke_token
+from fleet.actions.users import UserChange, UserInput, change_user, create_user
 from fleet.api.access import needs
-from fleet.api.lists import DONE, ERRORS, add_list, json_response
+from fleet.api.lists import DONE, ERRORS, add_command, add_list, json_response
 from fleet.auth.requests import actor_of
 from fleet.domain.roles import Role
 from fleet.queries import access, sources
@@ -44,6 +45,7 @@ add_list(
     access.list_audit,
     Role.ADMIN,
 )
+add_command(router, "DELETE", "/tokens/{pk}", revoke_token)
 
 
 @router.post(
@@ -75,7 +77,12 @@ def add_token(request: HttpRequest, body: TokenInput) -> HttpResponse:
     return json_response({"id": token.pk, "token": secret}, 201)
 
 
-@router.delete("/tokens/{pk}", auth=needs(revoke_token.role), response=DONE)
-def delete_token(request: HttpRequest, pk: RowId) -> HttpResponse:
-    revoke_token(actor_of(request), pk)
+@router.post("/users", auth=needs(create_user.role), response={201: access.UserRow, **ERRORS})
+def add_user(request: HttpRequest, body: UserInput) -> HttpResponse:
+    return json_response(access.user_row(create_user(actor_of(request), body)), 201)
+
+
+@router.patch("/users/{pk}", auth=needs(change_user.role), response=DONE)
+def edit_user(request: HttpRequest, pk: RowId, body: UserChange) -> HttpResponse:
+    change_user(actor_of(request), pk, body)
     return HttpResponse(status=204)

@@ -6,18 +6,19 @@ from itertools import chain
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from ninja import Router, Schema
 from pydantic import Field, create_model
 
+from fleet.actions.action import Action
 from fleet.api.access import needs
 from fleet.api.exports import as_csv, as_ndjson
 from fleet.api.workbooks import workbook_response
+from fleet.auth.requests import absolute, actor_of
 from fleet.domain.roles import Role
-from fleet.queries.filters import AnyCase, Filter, Text
+from fleet.queries.filters import AnyCase, Filter, RowId, Text
 from fleet.queries.paging import Lister, Paging, every_page
 from fleet.store.snapshot import snapshot
 
@@ -67,11 +68,8 @@ def add_list(
         with snapshot():
             page = lister(matching, now, Paging(delivery.limit, delivery.cursor))
         query = matching.as_query(limit=delivery.limit, cursor=page.next)
-        link = f"{request.path}?{query}"
-        absolute = (
-            settings.FLEET_URL + link if settings.FLEET_URL else request.build_absolute_uri(link)
-        )
-        return json_response({"items": page.rows, "next": absolute if page.next else None})
+        link = absolute(request, f"{request.path}?{query}") if page.next else None
+        return json_response({"items": page.rows, "next": link})
 
     _route(router, path, summary, view, listing, role, filter_type, _Delivery)
 
@@ -89,6 +87,26 @@ def add_value(
             return json_response(query(filter_type.parse(request.GET), timezone.now()))
 
     _route(router, path, summary, view, value_type, Role.VIEWER, filter_type)
+
+
+def add_command(router: Router, method: str, path: str, action: Action[[int], None]) -> None:
+    """A route that performs an action on the row that its path names."""
+
+    def view(request: HttpRequest, pk: RowId) -> HttpResponse:
+        action(actor_of(request), pk)
+        return HttpResponse(status=204)
+
+    name = action.perform.__name__
+    router.api_operation(
+        [method],
+        path,
+        summary=name.replace("_", " ").capitalize(),
+        description=action.perform.__doc__,
+        response=DONE,
+        auth=needs(action.role),
+        url_name=name,
+        operation_id=name,
+    )(view)
 
 
 def documented(*filters: type[Filter]) -> dict[str, Any]:

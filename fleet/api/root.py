@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
-from fleet.api import administration, resources
+from fleet.api import administration, alerting, investigation, reports, resources
 from fleet.api.access import needs
 from fleet.api.lists import json_response
 from fleet.domain.errors import UserError
@@ -16,7 +16,7 @@ api = NinjaAPI(
     urls_namespace="api",
     auth=needs(Role.VIEWER),
 )
-for module in (resources, administration):
+for module in (resources, reports, investigation, alerting, administration):
     api.add_router("", module.router)
 
 

@@ -96,7 +96,7 @@ def stacked_steps(
         if any(values)
     ]
     layout = {
-        "height": 260,
+        "height": 320,
         "hovermode": "x unified",
         "meta": {"links": [*links, *links[-1:]]},
         "xaxis": {"type": "date", "showgrid": False},

@@ -12,6 +12,7 @@ from fleet.queries.backups import BackupFilter, by_risk, matching_backups
 from fleet.queries.counts import breakdown, count_nodes, gpu_tally, node_tally
 from fleet.queries.events import EventFilter, list_events
 from fleet.queries.filters import AnyCase
+from fleet.queries.incidents import IncidentFilter, list_incidents
 from fleet.queries.ledger import Ledger
 from fleet.queries.nodes import NodeFilter
 from fleet.queries.operations import OperationFilter, list_operations
@@ -86,6 +87,7 @@ def cluster(request: HttpRequest, name: str) -> HttpResponse:
         "out": out_by_reason(nodes, selection, Paging(10)),
         "capacity": layout.capacity([found], cells, selection.blind_at(shown.at), shown.at),
         "racks": [] if shown.at else layout.topology(selection),
+        "incidents": list_incidents(IncidentFilter(cluster=name, end=shown.at), now, Paging(3)),
         "operations": list_operations(OperationFilter(cluster=name, end=shown.at), now, Paging(5)),
         "events": list_events(EventFilter(cluster=name, end=shown.at), now, Paging(8)),
         "backups": by_risk(matching_backups(BackupFilter(cluster=name), Ledger(now)))

@@ -8,13 +8,14 @@ from django.utils import timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from fleet.domain import wording
+from fleet.domain import scopes, wording
 from fleet.domain.names import short_name
 from fleet.web import links
 
 register = template.Library()
 register.filter("short", lambda name: short_name(name or ""))
 register.filter("counted", wording.counted)
+register.filter("scope", scopes.describe)
 register.filter("words", lambda key: str(key).replace("_", " "))
 # In a template, `labels.items` would find a label named "items".
 register.filter("entries", lambda mapping: list(mapping.items()))
@@ -32,6 +33,12 @@ _TONE_OF = {state: tone for tone, states in _TONES.items() for state in states}
 @register.filter
 def number(value: float | None) -> str:
     return _NOTHING if value is None else wording.amount(value)
+
+
+@register.filter
+def fixed(value: float | None) -> str:
+    """For a column, in which the decimal points line up."""
+    return _NOTHING if value is None else f"{value:,.1f}"
 
 
 @register.filter

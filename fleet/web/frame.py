@@ -6,32 +6,43 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
 
+from fleet.queries.alerts import count_firing
 from fleet.queries.health import vitals
 
 NAVIGATION = {
     "overview": "Overview",
+    "alerts": "Alerts",
     "nodes": "Nodes",
+    "changes": "History",
     "operations": "Operations",
-    "events": "Events",
     "backups": "Backups",
     "jobs": "Jobs",
-    "sources": "Sources",
+    "reports": "Reports",
+    "sources": "Settings",
 }
-
-
-_SECTIONS = {"": "overview", "projects": "overview", "lustre": "backups", "add-source": "sources"}
+# The first part of an address, where it is not the name of its section.
+_SECTIONS = {
+    "": "overview",
+    "projects": "overview",
+    "incidents": "changes",
+    "events": "changes",
+    "lustre": "backups",
+    "settings": "sources",
+}
 
 
 def frame(request: HttpRequest) -> dict[str, Any]:
     actor = getattr(request, "actor", None)
     if actor is None:
         return {}
-    now = timezone.now()
+    now, firing = timezone.now(), count_firing()
     return {
         "actor": actor,
         "navigation": NAVIGATION,
         "section": _section(request.path_info),
         "vitals": vitals(now),
+        "firing": firing,
+        "firing_count": sum(firing.values()),
         "now": now,
         "zone": timezone.get_current_timezone_name(),
         "demo": settings.FLEET_DEMO,

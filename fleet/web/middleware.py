@@ -1,8 +1,7 @@
 from collections.abc import Callable
-from functools import cache
 from http import HTTPStatus
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
@@ -12,15 +11,15 @@ from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 
+from fleet.auth.limits import REQUESTS_PER_MINUTE, within_rate
 from fleet.auth.requests import identify, is_for_programs
 from fleet.domain.errors import UserError
 from fleet.domain.roles import Role
-from fleet.store.pulses import TICK, last_turn
+from fleet.queries.periods import zone_names
+from fleet.store.pulses import Duty, last_turn
 from fleet.web.errors import error_response
 
 View = Callable[[HttpRequest], HttpResponse]
-
-_time_zones = cache(available_timezones)
 
 
 def health_checks(get_response: View) -> View:
@@ -31,7 +30,7 @@ def health_checks(get_response: View) -> View:
             return get_response(request)
         try:
             if request.path_info == "/readyz":
-                last_turn(TICK)
+                last_turn(Duty.TICK)
         except Error:
             return HttpResponse("The database is not ready.\n", "text/plain", status=503)
         return HttpResponse("ok\n", "text/plain")
@@ -53,6 +52,12 @@ class AccessMiddleware(MiddlewareMixin):
             return response
         if actor is None:
             return redirect_to_login(request.get_full_path())
+        if not within_rate(actor, timezone.now()):
+            response = error_response(
+                request, 429, f"Over {REQUESTS_PER_MINUTE:,} requests a minute."
+            )
+            response["Retry-After"] = "60"
+            return response
         try:
             if int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
                 limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 1024
@@ -84,7 +89,7 @@ def viewer_time_zone(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         name = request.COOKIES.get("fleet_zone", "")
-        known = name and name in _time_zones() and not is_for_programs(request)
+        known = name and name in zone_names().values() and not is_for_programs(request)
         with timezone.override(ZoneInfo(name) if known else None):
             return get_response(request)
 

@@ -3,14 +3,17 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from fleet.charts.timelines import Axis
+from fleet.domain.hostlist import fold
 from fleet.domain.names import natural_key
 from fleet.domain.status import STATUSES, Status
 from fleet.domain.time import from_ms, from_optional_ms
 from fleet.queries.clusters import cluster_choices
 from fleet.queries.counts import count_nodes, node_tally
+from fleet.queries.disagreements import list_disagreements
 from fleet.queries.events import EventFilter, list_events
 from fleet.queries.node_detail import get_node, timeline
 from fleet.queries.nodes import NodeFilter, node_hostlist, page_of_nodes
+from fleet.queries.offenders import OffenderFilter, list_offenders
 from fleet.queries.out_nodes import out_by_reason
 from fleet.queries.paging import Paging
 from fleet.queries.selection import GROUP_ATTRIBUTES, GroupFilter, attribute_values, select
@@ -95,3 +98,28 @@ def node(request: HttpRequest, pk: int) -> HttpResponse:
         "events": list_events(EventFilter(node=pk), now, Paging(20)),
     }
     return render(request, "nodes/node.html", context)
+
+
+@page
+def offenders(request: HttpRequest) -> HttpResponse:
+    matching = filter_of(request, OffenderFilter)
+    ranked = list_offenders(matching, timezone.now(), paging_of(request))
+    context = {
+        "matching": matching,
+        "at": matching.at,
+        "page": ranked,
+        "hostlist": fold(name for row in ranked.rows for name in row.nodes),
+        "clusters": cluster_choices(),
+    }
+    return render(request, "nodes/offenders.html", context)
+
+
+@page
+def disagreements(request: HttpRequest) -> HttpResponse:
+    matching = filter_of(request, GroupFilter)
+    context = {
+        "matching": matching,
+        "page": list_disagreements(matching, timezone.now(), paging_of(request)),
+        "clusters": cluster_choices(),
+    }
+    return render(request, "nodes/disagreements.html", context)

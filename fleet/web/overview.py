@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from fleet.domain.names import natural_key
 from fleet.domain.operations import OperationState
+from fleet.queries.alerts import count_firing, most_urgent
 from fleet.queries.attention import attention
 from fleet.queries.backups import BackupFilter, matching_backups, upcoming
 from fleet.queries.clusters import cluster_rows
@@ -69,6 +70,9 @@ def overview(request: HttpRequest) -> HttpResponse:
     }
     if not at:
         backups = matching_backups(BackupFilter(project=project), Ledger(now))
-        context["attention"] = attention(selection, clusters, backups, project)
+        alerts = context["alerts"] = most_urgent(project, 6)
+        alerted = {alert.subject for alert in alerts}
+        context["attention"] = attention(selection, clusters, backups, project, alerted)
+        context["alert_count"] = sum(count_firing(project).values())
         context["next_backups"] = upcoming(backups)[:5]
     return render(request, "overview.html", context)

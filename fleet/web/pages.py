@@ -51,9 +51,7 @@ def button(action: Action[Any, Any]) -> Callable[[Callable[..., str]], Callable[
                 messages.success(request, perform(request, **path))
             except UserError as error:
                 messages.error(request, str(error))
-            back = request.POST.get("next", "")
-            safe = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
-            return redirect(back if safe else "overview")
+            return redirect_within(request.POST.get("next", ""))
 
         return view
 
@@ -86,6 +84,11 @@ def form(
         return view
 
     return decorate
+
+
+def redirect_within(path: str) -> HttpResponse:
+    safe = path.startswith("/") and url_has_allowed_host_and_scheme(path, None)
+    return redirect(path if safe else "overview")
 
 
 def filter_of(request: HttpRequest, filter_type: type[FilterT]) -> FilterT:

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 from django import template
+from django.forms.utils import flatatt
 from django.template.context import RequestContext
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -130,11 +131,20 @@ def sortable(context: RequestContext, column: str, label: str) -> SafeString:
 
 
 @register.simple_tag
-def hostlist(names: str) -> SafeString:
+def copyable(text: str) -> SafeString:
     return format_html(
-        '<p class="hostlist"><code>{}</code><button type="button" data-copy="{}">Copy</button></p>',
-        wording.clipped(names, 300),
-        names,
+        '<p class="copyable"><code>{}</code><button type="button" data-copy="{}">Copy</button></p>',
+        wording.clipped(text, 300),
+        text,
+    )
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: RequestContext, view: str, label: str, **query: Any) -> SafeString:
+    current = "page" if context.request.path == links.link(view) else ""
+    address = links.link(view, **query)
+    return format_html(
+        '<a href="{}"{}>{}</a>', address, flatatt({"aria-current": current or None}), label
     )
 
 

@@ -30,9 +30,12 @@ if (refresher) {
     }
   });
   refresher.addEventListener("htmx:error", () => complain("Fleet cannot be reached."));
-  document.addEventListener("htmx:after:swap", () => document.dispatchEvent(new Event("fleet:redraw")));
+  refresher.addEventListener("htmx:after:swap", () => document.dispatchEvent(new Event("fleet:redraw")));
   document.addEventListener("visibilitychange", refresh);
   setInterval(refresh, EVERY_MS);
   // The first page of a visit was written before the server knew the zone.
-  if (refresher.dataset.zone !== zone) addEventListener("load", refresh);
+  if (refresher.dataset.zone !== zone) {
+    htmx.process(refresher);
+    refresh();
+  }
 }

@@ -24,7 +24,7 @@ def crawl(visitor):
         if shape in shapes or address.startswith("/static") or address.count("&") > 3:
             continue
         shapes.add(shape)
-        response = visitor.get(address)
+        response = visitor.get(address, follow=True)
         assert response.status_code == 200, address
         if response.streaming:
             assert b"".join(response.streaming_content) is not None
@@ -94,9 +94,12 @@ def test_text_from_google_stays_text(world, admin):
 )
 def test_a_page_takes_as_many_queries_for_a_large_fleet_as_for_a_small_one(world, viewer, address):
     counts = []
-    for size in (2, 12):
+    for size in (4, 12):
         names = ["a", *(f"c{n}" for n in range(size))]
         world.clusters(*map(google.cluster, names))
+        for name in names:
+            world.nodes(*nodes(size), cluster=name)
+        world.poll(minutes=1)
         for name in names:
             world.nodes(*nodes(size, down=range(1, size)), cluster=name)
         world.operations(*(google.operation(name, at()) for name in names))
@@ -148,12 +151,13 @@ def test_the_histogram_can_show_googles_raw_state(world, viewer):
 
 
 def test_a_source_is_added_from_a_form_that_keeps_what_was_typed(admin):
-    refused = admin.post("/add-source", {"project": "my-project", "locations": "mars"})
+    refused = admin.post("/settings/add-source", {"project": "my-project", "locations": "mars"})
     assert refused.status_code == 400
     assert b'value="my-project"' in refused.content
     assert "“mars” is not a region" in refused.content.decode()
     admin.post(
-        "/add-source", {"project": " My-Project ", "locations": "US-Central1-a, europe-west4"}
+        "/settings/add-source",
+        {"project": " My-Project ", "locations": "US-Central1-a, europe-west4"},
     )
     row = admin.item("/sources")
     assert (row["project"], row["locations"]) == ("my-project", ["europe-west4", "us-central1"])
