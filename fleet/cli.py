@@ -14,6 +14,11 @@ COMMANDS = {
     "source": "Add, list or remove the projects that Fleet watches",
     "poll": "Poll every feed once, now",
     "token": "Create, list or revoke API tokens",
+    "doctor": "Check the database, broker, workers, credentials and permissions",
+    "backup": "Copy the SQLite database and the secret key",
+    "transfer": "Copy a SQLite database into Postgres",
+    "record": "Save every listing to a file, without its secrets",
+    "replay": "Load a recording",
     "simulate": "Serve a simulation of Google's APIs",
 }
 

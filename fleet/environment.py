@@ -21,6 +21,9 @@ class Variable:
     def read(self) -> str:
         return os.environ.get(self.name, "").strip()
 
+    def read_list(self) -> list[str]:
+        return self.read().lower().replace(",", " ").split()
+
 
 DATA_DIR = Variable(
     "FLEET_DATA_DIR",
@@ -50,15 +53,40 @@ GOOGLE_ENDPOINT = Variable(
     "Google itself",
     "Send every Google request to `{endpoint}/{google host}/{path}`, without credentials.",
 )
+WEBHOOK_ALLOW = Variable(
+    "FLEET_WEBHOOK_ALLOW",
+    "None",
+    "Comma-separated CIDRs that webhooks may reach although they are not public.",
+)
+HEARTBEAT_URL = Variable(
+    "FLEET_HEARTBEAT_URL",
+    "None",
+    "Fetched every minute while polling and alerting work, for a watchdog that runs elsewhere.",
+)
+OIDC_ISSUER = Variable(
+    "FLEET_OIDC_ISSUER", "None", "Offer single sign-on, such as with `https://accounts.google.com`."
+)
+OIDC_CLIENT_ID = Variable("FLEET_OIDC_CLIENT_ID", "None", "The OAuth client's id.")
+OIDC_CLIENT_SECRET = Variable("FLEET_OIDC_CLIENT_SECRET", "None", "The OAuth client's secret.")
+OIDC_DOMAINS = Variable(
+    "FLEET_OIDC_DOMAINS",
+    "None",
+    "Comma-separated email domains whose people may sign in. Required with an issuer.",
+)
 RETENTION_DAYS = Variable(
     "FLEET_RETENTION_DAYS",
     "400",
     "How long detail is kept after it was last seen. Daily totals are kept for good.",
 )
 
+KEY_FILE = "secret_key"
+DATABASE_FILE = "fleet.sqlite3"
+
 # `fleet demo` sets this to its own data folder, so that no other folder can be opened by mistake.
 DEMO = "FLEET_DEMO"
 
+# `fleet up` sets this for its parts, so that links in alerts reach it without FLEET_URL.
+SERVED_AT = "FLEET_SERVED_AT"
 
 VARIABLES = [each for each in list(globals().values()) if isinstance(each, Variable)]
 
@@ -69,6 +97,7 @@ def throwaway() -> Iterator[None]:
     with TemporaryDirectory(prefix="fleet-demo-") as folder:
         for variable in VARIABLES:
             os.environ.pop(variable.name, None)
+        os.environ[WEBHOOK_ALLOW.name] = "127.0.0.1"
         os.environ.update({DATA_DIR.name: folder, DEMO: folder, "NO_GCE_CHECK": "true"})
         yield
 
@@ -89,7 +118,7 @@ def private_file(path: Path) -> Path:
 def secret_key(folder: Path) -> str:
     if key := SECRET_KEY.read():
         return key
-    path = folder / "secret_key"
+    path = folder / KEY_FILE
     with FileLock(folder / "secret_key.lock"):
         if not private_file(path).read_text():
             path.write_text(secrets.token_urlsafe(48))

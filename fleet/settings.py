@@ -1,5 +1,6 @@
 import os
 from importlib.resources import files
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -29,6 +30,13 @@ def _days(variable: environment.Variable) -> int:
     return int(value)
 
 
+def _networks(variable: environment.Variable) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(each, strict=False) for each in variable.read_list()]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{variable.name}: {error}") from None
+
+
 def _database() -> dict[str, Any]:
     if url := _url(environment.DATABASE_URL, "postgres", "postgresql"):
         config: dict[str, Any] = environ.Env.db_url_config(url)
@@ -36,7 +44,7 @@ def _database() -> dict[str, Any]:
         return config | {"OPTIONS": options, "CONN_HEALTH_CHECKS": True}
     return {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": environment.private_file(FLEET_DATA_DIR / "fleet.sqlite3"),
+        "NAME": environment.private_file(FLEET_DATA_DIR / environment.DATABASE_FILE),
         "OPTIONS": {
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
             "transaction_mode": "IMMEDIATE",
@@ -53,6 +61,17 @@ FLEET_DEMO = (
 FLEET_URL = _url(environment.URL, "https", "http")
 FLEET_GOOGLE_ENDPOINT = _url(environment.GOOGLE_ENDPOINT, "https", "http")
 FLEET_REDIS_URL = _url(environment.REDIS_URL, "redis", "rediss")
+FLEET_LINK_BASE = FLEET_URL or os.environ.get(environment.SERVED_AT, "http://127.0.0.1:8000")
+FLEET_WEBHOOK_ALLOW = _networks(environment.WEBHOOK_ALLOW)
+FLEET_HEARTBEAT_URL = _url(environment.HEARTBEAT_URL, "https", "http")
+FLEET_OIDC_ISSUER = _url(environment.OIDC_ISSUER, "https", "http")
+FLEET_OIDC_CLIENT_ID = environment.OIDC_CLIENT_ID.read()
+FLEET_OIDC_CLIENT_SECRET = environment.OIDC_CLIENT_SECRET.read()
+FLEET_OIDC_DOMAINS = [domain.lstrip("@") for domain in environment.OIDC_DOMAINS.read_list()]
+if FLEET_OIDC_ISSUER and not (
+    FLEET_OIDC_CLIENT_ID and FLEET_OIDC_CLIENT_SECRET and FLEET_OIDC_DOMAINS
+):
+    raise ImproperlyConfigured("FLEET_OIDC_ISSUER needs a client id, a client secret and domains")
 FLEET_RETENTION_DAYS = _days(environment.RETENTION_DAYS)
 
 SECRET_KEY = environment.secret_key(FLEET_DATA_DIR)

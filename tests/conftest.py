@@ -3,6 +3,7 @@ import os
 import hypothesis
 import pytest
 import time_machine
+from django.core.cache import cache
 
 from fleet.simulator import ScriptedCloud, Simulator
 from tests.support.browsing import signed_in
@@ -25,6 +26,11 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def fresh_rate_limits():
+    cache.clear()
 
 
 @pytest.fixture

@@ -36,3 +36,8 @@ def actor_of(request: HttpRequest) -> Actor:
     """Set by the access middleware on every request that needs sign-in."""
     actor: Actor = request.actor  # type: ignore[attr-defined]
     return actor
+
+
+def absolute(request: HttpRequest, path: str) -> str:
+    """Behind a proxy, only FLEET_URL knows the address that users reach."""
+    return f"{settings.FLEET_URL}{path}" if settings.FLEET_URL else request.build_absolute_uri(path)

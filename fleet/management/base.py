@@ -1,9 +1,14 @@
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
+from rich.console import Console
+from rich.progress import Progress
 
+from fleet.alerts.defaults import install_default_rules
 from fleet.cli import COMMANDS
 from fleet.store.schema import migrate
 
@@ -25,13 +30,25 @@ class FleetCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         if self.needs_database:
-            migrate()
+            prepare_database()
         return super().execute(*args, **options)
 
     def say(self, line: str) -> None:
         """Text from Google must not reach the terminal as escape codes."""
         self.stdout.write("".join(c if c.isprintable() else " " for c in line))
         self.stdout.flush()
+
+
+def prepare_database() -> None:
+    migrate()
+    install_default_rules()
+
+
+@contextmanager
+def progress_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        yield partial(progress.advance, progress.add_task(title, total=total))
 
 
 def between(lowest: int, highest: int) -> Callable[[str], int]:
@@ -50,6 +67,6 @@ def add_port(parser: ArgumentParser, default: int = 8000) -> None:
     )
 
 
-def add_address(parser: ArgumentParser) -> None:
+def add_address(parser: ArgumentParser, port: int = 8000) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
-    add_port(parser)
+    add_port(parser, port)

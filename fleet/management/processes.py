@@ -11,6 +11,7 @@ from threading import Event, Thread
 from django.conf import settings
 from django.db import connection
 
+from fleet import environment
 from fleet.domain.errors import UserError
 
 STOP_SECONDS = 5
@@ -30,7 +31,7 @@ def run_together(host: str, port: int) -> None:
         part[0]: subprocess.Popen(
             [sys.executable, "-m", "fleet", *part],
             stdin=subprocess.PIPE,
-            env={**os.environ, _SUPERVISED: "1"},
+            env={**os.environ, _SUPERVISED: "1", environment.SERVED_AT: address_of(host, port)},
             start_new_session=True,
         )
         for part in parts
@@ -53,6 +54,11 @@ def stop_with_supervisor() -> None:
 
     if _SUPERVISED in os.environ:
         Thread(target=wait, name="lifeline", daemon=True).start()
+
+
+def address_of(host: str, port: int) -> str:
+    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}"
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -34,6 +34,6 @@ def summarise(say: Callable[[str], None]) -> bool:
                 say(f"  {api.label} is not enabled.")
         for failure in failures:
             if failure.project == source.project:
-                say(f"  FAILED {failure.kind.label} ({failure.feeds}): {failure.cause}")
+                say(f"  FAILED {failure.listings}: {failure.cause}")
                 say(f"    {failure.remedy}")
     return not failures

@@ -63,6 +63,8 @@ class Handler(BaseHTTPRequestHandler):
                 self.server.frozen_at = msgspec.json.decode(body, type=_Clock).now
             case "POST", "/_simulator/faults":
                 self.server.inject(msgspec.json.decode(body, type=Fault))
+            case "POST", "/_simulator/inbox":
+                pass  # Accepts any message, so that the demo has somewhere to deliver alerts.
             case "DELETE", "/_simulator/faults":
                 self.server.clear_faults()
             case _:

@@ -14,8 +14,6 @@ from fleet.simulator.cloud import Cloud
 from fleet.simulator.faults import Fault, FaultPlan
 from fleet.simulator.handler import Handler
 
-_LOOPBACK = "127.0.0.1"
-
 
 class Simulator(ThreadingTCPServer):
     """Serves a cloud at `{endpoint}/{google host}/{path}` for the length of a `with` block."""
@@ -25,10 +23,16 @@ class Simulator(ThreadingTCPServer):
     request_queue_size = 256
 
     def __init__(
-        self, cloud: Cloud, *, port: int = 0, latency: float = 0.0, max_page_size: int = 1000
+        self,
+        cloud: Cloud,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        latency: float = 0.0,
+        max_page_size: int = 1000,
     ) -> None:
-        super().__init__((_LOOPBACK, port), Handler)
-        self.endpoint = f"http://{_LOOPBACK}:{self.server_address[1]}"
+        super().__init__((host, port), Handler)
+        self.endpoint = f"http://{host}:{self.server_address[1]}"
         self.api = Api(cloud, max_page_size)
         self.latency = latency
         self.frozen_at: datetime | None = None

@@ -3,7 +3,7 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from fleet.management.base import FleetCommand, add_port, between
+from fleet.management.base import FleetCommand, add_address, between
 from fleet.management.processes import listen
 from fleet.simulator import DEFAULT_NODES, Simulator, StoryCloud
 
@@ -18,15 +18,17 @@ class Command(FleetCommand):
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_port(parser, 8001)
+        add_address(parser, 8001)
         add_nodes(parser)
         parser.add_argument("--seed", type=int, default=1, help="default: 1")
 
-    def handle(self, *args: Any, port: int, nodes: int, seed: int, **options: Any) -> None:
-        listen("127.0.0.1", port).close()
+    def handle(
+        self, *args: Any, host: str, port: int, nodes: int, seed: int, **options: Any
+    ) -> None:
+        listen(host, port).close()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         cloud = StoryCloud(nodes, seed)
-        with Simulator(cloud, port=port) as simulator:
+        with Simulator(cloud, host=host, port=port) as simulator:
             self.say(f"Simulating {', '.join(cloud.projects)}. Point Fleet here with:")
             self.say(f"FLEET_GOOGLE_ENDPOINT={simulator.endpoint}")
             signal.pause()

@@ -14,7 +14,7 @@ from gunicorn.app.base import BaseApplication
 from fleet.auth.setup import needs_setup, setup_key
 from fleet.domain.errors import UserError
 from fleet.management.base import FleetCommand, add_address
-from fleet.management.processes import STOP_SECONDS, listen, stop_with_supervisor
+from fleet.management.processes import STOP_SECONDS, address_of, listen, stop_with_supervisor
 
 _UNUSED_STATIC = ["datasets", "templates", "widgetbundle.js", "ext", "htmax*", "htmx-2*", "redoc*"]
 
@@ -43,13 +43,14 @@ class Command(FleetCommand):
         bound = ip_address(address)
         if settings.FLEET_DEMO and not bound.is_loopback:
             raise UserError("The demo has no sign-in, so it listens only on loopback.")
-        shown = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
         if not settings.FLEET_URL:
-            settings.ALLOWED_HOSTS.append("*" if bound.is_unspecified else shown)
+            settings.ALLOWED_HOSTS.append(
+                "*" if bound.is_unspecified else f"[{host}]" if ":" in host else host
+            )
         with FileLock(settings.FLEET_DATA_DIR / "static.lock"):
             call_command("collectstatic", verbosity=0, interactive=False, ignore=_UNUSED_STATIC)
 
-        url = settings.FLEET_URL or f"http://{shown}:{port}"
+        url = settings.FLEET_URL or address_of(host, port)
         self.say(f"Fleet is at {url}{reverse('overview')}")
         if not settings.FLEET_DEMO and needs_setup():
             link = url + reverse("setup", args=[setup_key()])
