@@ -40,7 +40,7 @@ def _networks(variable: environment.Variable) -> list[IPv4Network | IPv6Network]
 def _database() -> dict[str, Any]:
     if url := _url(environment.DATABASE_URL, "postgres", "postgresql"):
         config: dict[str, Any] = environ.Env.db_url_config(url)
-        options = {"connect_timeout": 10, **config.get("OPTIONS", {})}
+        options = {"connect_timeout": 10, "application_name": "fleet", **config.get("OPTIONS", {})}
         return config | {"OPTIONS": options, "CONN_HEALTH_CHECKS": True}
     return {
         "ENGINE": "django.db.backends.sqlite3",

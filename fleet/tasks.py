@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from fleet.alerts import evaluation, heartbeat, outbox
 from fleet.celery import app
-from fleet.ingest import pruning, rounds
+from fleet.ingest import leases, pruning, rounds
 from fleet.queries.health import WORKER_SILENCE
 from fleet.store.pulses import Duty, last_turn, record_turn, take_turn
 
@@ -50,9 +50,11 @@ def tick() -> None:
     now = timezone.now()
     previous = last_turn(Duty.TICK)
     if take_turn(Duty.TICK, timedelta(seconds=5), now):
+        leases.evict_stalled_writers()
         if previous is None or abs(now - previous) > WORKER_SILENCE:
             record_turn(Duty.RESUME, now)
-            rounds.recover_from_clock_step(now)
+        # Every time, since a poll that began before the step can end well after it.
+        rounds.recover_from_clock_step(now)
         if settings.FLEET_HEARTBEAT_URL and take_turn(Duty.HEARTBEAT, heartbeat.EVERY, now):
             beat.delay()
         if take_turn(Duty.PRUNE, pruning.EVERY, now):

@@ -87,7 +87,8 @@ def _record(delivery: Delivery, result: Result) -> None:
     elif result.verdict is Verdict.RETRY and now < delivery.expires_at:
         state = DeliveryState.PENDING
     attempts = delivery.attempts + 1
-    row.update(
+    # A sender that outlived its lease must not undo what its successor recorded.
+    row.filter(attempts=delivery.attempts).update(
         state=state,
         attempts=attempts,
         attempted_at=now,

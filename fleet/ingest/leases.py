@@ -16,6 +16,14 @@ from fleet.store.models import Feed
 
 LEASE = timedelta(seconds=30)
 
+# No timeout of Postgres before 17 covers a client that stalls within a batch or a COPY.
+_EVICT = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE application_name = 'fleet' AND datname = current_database()
+        AND wait_event_type = 'Client' AND state_change < now() - %s * interval '1 second'
+        AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted)
+"""
+
 logger = logging.getLogger(__name__)
 _held: dict[UUID, int] = {}
 
@@ -66,6 +74,15 @@ def renewing(feed: Feed) -> Iterator[None]:
 def renew_leases() -> None:
     for lease, feed in _held.copy().items():
         Feed.objects.filter(pk=feed, lease=lease).update(lease_until=timezone.now() + LEASE)
+
+
+def evict_stalled_writers() -> None:
+    """A process that froze or was cut off in mid-write loses its locks, as it does its lease."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(_EVICT, [LEASE.seconds])
+            if cursor.rowcount:
+                logger.warning("Ended the transaction of a process that stalled")
 
 
 @cache

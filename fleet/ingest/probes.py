@@ -1,11 +1,13 @@
-"""Tries each kind of listing once, writing nothing, to see what Google allows."""
+"""Tries each of Google's methods once, writing nothing, to see what Google allows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from fleet.domain.feeds import Failure, FeedKind
 from fleet.domain.names import in_project
 from fleet.gcp.failures import ListingError
+from fleet.gcp.methods import Method
 from fleet.gcp.vertex import jobs
 from fleet.ingest.kinds import KINDS
 from fleet.ingest.polling import google_client
@@ -20,7 +22,6 @@ _FIRST_OF = {
 
 @dataclass(frozen=True)
 class Probe:
-    kind: FeedKind
     permission: str
     tried: bool
     failure: Failure | None = None
@@ -32,34 +33,35 @@ def permissions() -> list[str]:
 
 
 def probe(source: Source) -> Iterator[Probe]:
-    found: dict[FeedKind | None, str] = {}
+    found: dict[FeedKind, str] = {}
     for kind, each in KINDS.items():
         feed = source.feeds.filter(kind=kind).order_by("-items", "-failures", "pk").first()
-        parent = (
-            feed.parent
-            if feed and (feed.items or feed.succeeded_at)
-            else _guess(source, kind, found)
-        )
-        if parent is None or (source.locations and kind.endswith(".locations")):
-            yield Probe(kind, each.method.permission, tried=False)
-            continue
-        failure = None
-        try:
-            listed = each.method.read(google_client().pages(each.method, parent, most=1), parent)
-            if kind in _FIRST_OF.values() and listed:
-                found[kind] = in_project(listed[0].name, source.project)
-        except ListingError as error:
-            failure = error.failure
-        yield Probe(kind, each.method.permission, True, failure, bool(feed and feed.succeeded_at))
+        worked = bool(feed and feed.succeeded_at)
+        parent = feed.parent if feed and worked else _guess(source, kind, found)
+        result, listed = _try(each.method, parent, worked_before=worked)
+        yield result
+        if listed and kind in (*_FIRST_OF.values(), FeedKind.JOBS):
+            found[kind] = in_project(listed[0].name, source.project)
+    yield _try(jobs.GET, found.get(FeedKind.JOBS), worked_before=True)[0]
 
 
-def _guess(source: Source, kind: FeedKind, found: dict[FeedKind | None, str]) -> str | None:
+def _try(method: Method[Any, Any], parent: str | None, *, worked_before: bool) -> tuple[Probe, Any]:
+    if parent is None:
+        return Probe(method.permission, tried=False), None
+    try:
+        listed = method.read(google_client().pages(method, parent, most=1), parent)
+    except ListingError as error:
+        return Probe(method.permission, True, error.failure, worked_before), None
+    return Probe(method.permission, tried=True), listed
+
+
+def _guess(source: Source, kind: FeedKind, found: dict[FeedKind, str]) -> str | None:
     project = f"projects/{source.project}"
     region = source.locations[0] if source.locations else _USUAL_REGION
     if kind in _FIRST_OF:
         feed = source.feeds.filter(kind=kind).first()
         return feed.parent if feed else found.get(_FIRST_OF[kind])
     if kind.endswith(".locations"):
-        return project
+        return None if source.locations else project
     special = {FeedKind.LUSTRE_INSTANCES: "-", FeedKind.LUSTRE_OPERATIONS: f"{region}-b"}
     return f"{project}/locations/{special.get(kind, region)}"

@@ -1,47 +1,62 @@
 """Working through the feeds that are due, in a worker or for one `fleet poll`."""
 
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import datetime, timedelta
-from threading import BoundedSemaphore
+from threading import Lock
 from time import sleep
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from fleet.domain.feeds import Health
+from fleet.domain.feeds import FeedKind, Health
 from fleet.ingest.leases import active_feeds, claim, claimable
 from fleet.ingest.polling import poll_feed
 from fleet.store.models import AT_ONCE, Feed
 
 POLLERS = 16
 
-# Failing feeds are the ones that hang, so they get only half of a worker's pollers.
-_failing_slots = BoundedSemaphore(POLLERS // 2)
+_polling: list[Feed] = []
+_claiming = Lock()
 
 
 def count_due(now: datetime) -> int:
-    return claimable(now, now)[: 4 * POLLERS].count()
+    return claimable(now, now)[:POLLERS].count()
 
 
 def poll_next_due() -> bool:
-    """Poll the most overdue feed. False when there is none."""
-    now = timezone.now()
-    due = claimable(now, now)
-    has_slot = _failing_slots.acquire(blocking=False)
+    """Poll the most overdue feed that may have a poller. False when there is none."""
+    with _claiming:
+        now = timezone.now()
+        feed = claim(claimable(now, now).exclude(_over_their_share()))
+        if feed is None:
+            return False
+        _polling.append(feed)
     try:
-        feed = claim(due if has_slot else due.exclude(health=Health.FAILING))
-        if has_slot and feed and feed.health != Health.FAILING:
-            _failing_slots.release()
-            has_slot = False
-        if feed:
-            poll_feed(feed)
+        poll_feed(feed)
     finally:
-        if has_slot:
-            _failing_slots.release()
-    return feed is not None
+        with _claiming:
+            _polling.remove(feed)
+    return True
+
+
+def _over_their_share() -> Q:
+    """Keeps pollers free while feeds hang, which they do by project and API.
+
+    Each such group gets no more pollers than it leaves free, and failing feeds get half at most.
+    """
+    free = POLLERS - len(_polling)
+    held = Counter((feed.source_id, FeedKind(feed.kind).api) for feed in _polling)
+    over = Q()
+    for (source, api), pollers in held.items():
+        if pollers >= free:
+            over |= Q(source=source, kind__startswith=api)
+    if sum(feed.health == Health.FAILING for feed in _polling) >= POLLERS // 2:
+        over |= Q(health=Health.FAILING)
+    return over
 
 
 def recover_from_clock_step(now: datetime) -> None:

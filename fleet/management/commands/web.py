@@ -10,6 +10,7 @@ from django.db import connection
 from django.urls import reverse
 from filelock import FileLock
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
 from fleet.auth.setup import needs_setup, setup_key
 from fleet.domain.errors import UserError
@@ -17,6 +18,12 @@ from fleet.management.base import FleetCommand, add_address
 from fleet.management.processes import STOP_SECONDS, address_of, listen, stop_with_supervisor
 
 _UNUSED_STATIC = ["datasets", "templates", "widgetbundle.js", "ext", "htmax*", "htmx-2*", "redoc*"]
+
+
+class _Log(Logger):  # type: ignore[misc]
+    def setup(self, cfg: object) -> None:
+        """Leaves the level and the format to Django's logging."""
+        self.error_log.propagate = True
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
@@ -67,5 +74,5 @@ class Command(FleetCommand):
             graceful_timeout=STOP_SECONDS,
             limit_request_line=8190,
             control_socket_disable=True,
-            loglevel="warning",
+            logger_class=_Log,
         ).run()
