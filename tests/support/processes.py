@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from contextlib import ExitStack
 from itertools import count
 
 import httpx
+
+from fleet import environment
 
 
 def free_port():
@@ -41,8 +44,9 @@ class Installation(ExitStack):
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {
             **os.environ,
+            **{variable.name: "" for variable in environment.VARIABLES},
             "FLEET_DATA_DIR": str(folder / "data"),
-            "DATABASE_URL": "",
+            "NO_GCE_CHECK": "true",
             # Nothing listens there, so no process can reach for Google by mistake.
             "FLEET_GOOGLE_ENDPOINT": f"http://127.0.0.1:{free_port()}",
             **settings,
@@ -87,6 +91,18 @@ class Installation(ExitStack):
             httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=30)
         )
 
+    def browser(self, web):
+        """Signed in as the admin, whom it creates with the link that `web` printed."""
+        client = self.enter_context(httpx.Client(base_url=self.url, timeout=30))
+        link = setup_link(web)
+        form = {"username": "admin", "password": "a long password"}
+        form["csrfmiddlewaretoken"] = client.get(link).cookies["fleet_csrf"]
+        assert client.post(link, data=form).is_redirect
+        return client
+
+    def logs(self):
+        return "".join(log.read_text() for log in sorted(self.folder.glob("*.log")))
+
 
 def setup_link(process):
     return re.search(r"http\S+/setup/\S+", process.log.read_text())[0]
@@ -94,6 +110,7 @@ def setup_link(process):
 
 def _stop(process):
     process.terminate()
+    process.send_signal(signal.SIGCONT)
     try:
         process.wait(20)
     except subprocess.TimeoutExpired:

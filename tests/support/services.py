@@ -4,6 +4,7 @@
 """
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,9 @@ def postgres_program(name):
 
 
 class Postgres:
+    def __init__(self, *options):
+        self._options = options
+
     def __enter__(self):
         self.folder, self.port, self._names = Path(tempfile.mkdtemp()), free_port(), count()
         # Postgres refuses to run as root.
@@ -38,7 +42,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k '' -N 300"
+        options = f"-p {self.port} -h 127.0.0.1 -k '' -N 300 {shlex.join(self._options)}"
         self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
 
     def stop(self):
@@ -68,6 +72,9 @@ class Postgres:
 
 
 class Redis:
+    def __init__(self, *options):
+        self._options = options
+
     def __enter__(self):
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
@@ -80,7 +87,7 @@ class Redis:
     def start(self):
         command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self._process = subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir()
+            [*command, *self._options], stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir()
         )
         eventually(self._answers)
 
