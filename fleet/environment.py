@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -76,7 +77,7 @@ OIDC_DOMAINS = Variable(
 RETENTION_DAYS = Variable(
     "FLEET_RETENTION_DAYS",
     "400",
-    "How long detail is kept after it was last seen. Daily totals are kept for good.",
+    "Days to keep detail after it was last seen, from 30 to 10000. Daily totals are kept for good.",
 )
 
 KEY_FILE = "secret_key"
@@ -123,3 +124,18 @@ def secret_key(folder: Path) -> str:
         if not private_file(path).read_text():
             path.write_text(secrets.token_urlsafe(48))
         return path.read_text().strip()
+
+
+def reference() -> str:
+    rows = "".join(f"| `{each.name}` | {each.default} | {each.meaning} |\n" for each in VARIABLES)
+    return (
+        "<!-- Generated: python -m fleet.environment > docs/settings.md -->\n"
+        "# Settings\n\n"
+        "Fleet reads these environment variables, none of which is required. `fleet demo` ignores\n"
+        "them all. For credentials, see [Google access](google-access.md).\n\n"
+        f"| Variable | Default | Meaning |\n|---|---|---|\n{rows}"
+    )
+
+
+if __name__ == "__main__":
+    sys.stdout.write(reference())
