@@ -4,6 +4,8 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
+from datetime import date
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -20,9 +22,9 @@ def column_names(row_type: type) -> list[str]:
 
 def flattened(value: Sequence[Any] | dict[str, Any]) -> str:
     """A list of words is joined by commas, and anything deeper is JSON."""
-    if not isinstance(value, dict) and all(isinstance(each, str) for each in value):
-        return ",".join(value)
-    return _encoder.encode(value).decode()
+    if isinstance(value, dict) or (value and not isinstance(value[0], str)):
+        return _encoder.encode(value).decode()
+    return ",".join(value)
 
 
 def as_ndjson(batches: Batches) -> Iterator[bytes]:
@@ -33,8 +35,7 @@ def as_csv(row_type: type, batches: Batches) -> Iterator[str]:
     names = column_names(row_type)
     yield ",".join(names) + "\r\n"
     for rows in batches:
-        plain = msgspec.to_builtins(rows)
-        columns = (_csv_column([row[name] for row in plain]) for name in names)
+        columns = (_csv_column(list(map(attrgetter(name), rows))) for name in names)
         text = io.StringIO()
         csv.writer(text).writerows(zip(*columns, strict=True))
         yield text.getvalue()
@@ -42,6 +43,11 @@ def as_csv(row_type: type, batches: Batches) -> Iterator[str]:
 
 def _csv_column(values: list[Any]) -> list[Any]:
     sample = next((value for value in values if value is not None), None)
+    if isinstance(sample, date):
+        return list(msgspec.to_builtins(values))
+    if isinstance(sample, float):
+        # msgspec writes numbers several times faster than repr does.
+        return _encoder.encode(values).decode()[1:-1].replace("null", "").split(",")
     if isinstance(sample, bool):
         return [None if value is None else "true" if value else "false" for value in values]
     if isinstance(sample, list | tuple | dict):

@@ -1,6 +1,5 @@
 """The figures of a report, from the node-time and the outages that were added up for it."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,7 @@ from fleet.domain.status import Cause, Status
 from fleet.domain.tally import Tally, ratio
 from fleet.domain.time import DAY, HOUR
 
-_CAUSES = tuple(Cause)
+_NO_OUTAGES: dict[str, int] = dict.fromkeys(Cause, 0)
 
 
 @dataclass(slots=True)
@@ -78,7 +77,7 @@ class Account:
         self.time, self.gpu_time = Tally(), Tally()
         self.planned = self.idle_reserved = self.idle_reserved_gpus = self.unpriced = 0.0
         self.costs: tuple[float, float] | None = None
-        self.causes: Counter[str] = Counter()
+        self.causes = _NO_OUTAGES.copy()
         self.failures = 0
 
     def add_time(
@@ -103,7 +102,7 @@ class Account:
 
     def row(self, *names: str | None) -> AvailabilityRow:
         """`names` are the project, cluster, node set and node, as far as the row is that narrow."""
-        time, gpu_time, outages = self.time, self.gpu_time, self.causes.total()
+        time, gpu_time, outages = self.time, self.gpu_time, sum(self.causes.values())
         working, out, total = time.working, time.out, time.total
         figures = (
             ratio(working, working + out - self.planned),
@@ -124,6 +123,6 @@ class Account:
             *[ms / HOUR for ms in sums + gpu_sums],
             *(self.costs or (None, None)),
             *[ms / HOUR for ms in by_status],
-            *[self.causes.get(cause, 0) for cause in _CAUSES],
+            *self.causes.values(),
         ]
         return AvailabilityRow(*values)

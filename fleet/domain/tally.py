@@ -1,7 +1,11 @@
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import Self
 
 from fleet.domain.status import OUT, POSITION, STATUSES, WORKING, Status
+
+_out = itemgetter(*(POSITION[status] for status in OUT))
+_working = itemgetter(*(POSITION[status] for status in WORKING))
 
 
 class Tally:
@@ -31,7 +35,10 @@ class Tally:
 
     def accrue(self, counts: Sequence[float], *, watched: float, blind: int) -> None:
         """Add the time that `counts` nodes spent under watch, and as unknown the time unwatched."""
-        self.amounts = [held + n * watched for held, n in zip(self.amounts, counts, strict=True)]
+        amounts = self.amounts
+        for position, nodes in enumerate(counts):
+            if nodes:
+                amounts[position] += nodes * watched
         if blind:
             self.add(Status.UNKNOWN, sum(counts) * blind)
 
@@ -53,11 +60,13 @@ class Tally:
 
     @property
     def out(self) -> float:
-        return sum(self[status] for status in OUT)
+        total: float = sum(_out(self.amounts))
+        return total
 
     @property
     def working(self) -> float:
-        return sum(self[status] for status in WORKING)
+        total: float = sum(_working(self.amounts))
+        return total
 
     @property
     def resting(self) -> float:

@@ -102,7 +102,7 @@ def node_listing(
 ) -> NodeListing:
     """Pack and fingerprint named nodes. One that paging showed twice counts as it came last."""
     pack = msgspec.msgpack.Encoder().encode
-    by_name = {name: pack(node) for name, node in nodes}
+    by_name = {hash(name): pack(node) for name, node in nodes}
     # The shift makes the fingerprint fit a signed 64-bit column.
     packed = {xxh3_64_intdigest(node, _RULES_VERSION) >> 1: node for node in by_name.values()}
     return NodeListing(packed, unpack)

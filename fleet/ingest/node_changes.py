@@ -33,8 +33,9 @@ def departure(row: NodeRow, now: Instant) -> Change:
 
 
 def write_changes(cluster: Cluster, changes: Sequence[Change], now: Instant) -> None:
-    rows = [astuple(new)[:-1] for _, new in changes]
-    write_rows(Node, WRITTEN_COLUMNS, rows, key=("cluster_id", "name"))
+    write_rows(Node, WRITTEN_COLUMNS, [astuple(new)[:-1] for _, new in changes if not new.id])
+    known = [astuple(new) for _, new in changes if new.id]
+    write_rows(Node, (*WRITTEN_COLUMNS, "id"), known, key=["id"])
     spans = [
         (
             *(old.id, old.group_id, old.status, old.reason, old.since),

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from django.db.models import F, Q
-
 from fleet.domain import hostlist, reasons
 from fleet.domain.backups import BackupState, judge_runs
 from fleet.domain.errors import UserError
@@ -146,11 +144,16 @@ def _comings_and_goings(
 ) -> Iterator[tuple[ChangeKind, int, str]]:
     """Nodes that were there when Fleet first looked at an older cluster were not added then."""
     first = to_ms(start)
-    founding = Q(joined=F("cluster__history_start")) & ~Q(cluster__created_at__gt=start)
-    moved = Node.objects.filter(
-        (Q(joined__gt=first) & ~founding) | Q(left__gt=first), selection.holds()
-    )
-    for ids in batches(list(moved.values_list("pk", flat=True))):
+    first_looks = {
+        (pk, cluster.history_start)
+        for pk, cluster in selection.clusters.items()
+        if not cluster.created_at or cluster.created_at <= start
+    }
+    nodes = Node.objects.filter(selection.holds())
+    joined = nodes.filter(joined__gt=first).values_list("pk", "cluster", "joined")
+    moved = {pk for pk, cluster, time in joined if (cluster, time) not in first_looks}
+    moved.update(nodes.filter(left__gt=first).values_list("pk", flat=True))
+    for ids in batches(list(moved)):
         before, after = (
             set(
                 matching_nodes(NodeFilter(at=at), selection, set())

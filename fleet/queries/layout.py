@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from fleet.domain.clusters import ClusterKind, NodeSet
 from fleet.domain.names import natural_key
@@ -143,9 +143,12 @@ def list_topology(matching: ClusterFilter, now: datetime, paging: Paging) -> Pag
 def topology(selection: Selection) -> list[RackRow]:
     """Sub-blocks with the most nodes out come first. Only training clusters report hosts."""
     training = [pk for pk, each in selection.clusters.items() if each.kind == ClusterKind.TRAINING]
-    nodes = Node.objects.filter(Q(cluster__in=training) | Q(shared_with__in=training), left=None)
-    placed = nodes.exclude(sub_block="").values_list("cluster", "block", "sub_block", "status")
-    rows = list(placed.annotate(Count("pk")))
+    placed = Node.objects.filter(left=None).exclude(sub_block="")
+    counted = placed.values_list("cluster", "block", "sub_block", "status").annotate(Count("pk"))
+    rows = [
+        *counted.filter(cluster__in=training),
+        *counted.filter(shared_with__in=training, shared_with__isnull=False),
+    ]
     owners = Cluster.objects.filter(pk__in={row[0] for row in rows}).defer("configuration")
     stale = {owner.pk for owner in owners if owner.is_stale(selection.now)}
     tallies: defaultdict[tuple[str, str], Tally] = defaultdict(Tally)

@@ -1,7 +1,7 @@
 """Writes for tables that take thousands of rows at a time.
 
 `bulk_create` spends most of its time building model instances and compiling a placeholder for
-every value. This sends plain tuples through one statement that both databases accept.
+every value. This sends plain tuples instead.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 _NEED_ADAPTING = (models.DateTimeField, models.JSONField)
 _BATCH = 5000
+_WORTH_COPYING = 30
 
 
 def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
@@ -33,17 +34,24 @@ def write_rows(
     if not rows:
         return
     quote = connection.ops.quote_name
-    table = quote(model._meta.db_table)
-    sql = (
-        f"INSERT INTO {table} ({', '.join(map(quote, columns))}) "
-        f"VALUES ({', '.join(['%s'] * len(columns))})"
-    )
+    table, names = quote(model._meta.db_table), ", ".join(map(quote, columns))
+    rows = _adapted(model, columns, rows)
+    if not key and len(rows) >= _WORTH_COPYING and connection.vendor == "postgresql":
+        _copy(f"COPY {table} ({names}) FROM STDIN", rows)
+        return
+    sql = f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})"
     if key:
         assignment = "{0} = {1}.{0} + excluded.{0}" if add else "{0} = excluded.{0}"
         updates = (assignment.format(quote(name), table) for name in columns if name not in key)
         sql += f" ON CONFLICT ({', '.join(map(quote, key))}) DO UPDATE SET {', '.join(updates)}"
     with connection.cursor() as cursor:
-        cursor.executemany(sql, _adapted(model, columns, rows))
+        cursor.executemany(sql, rows)
+
+
+def _copy(sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(sql) as copy:
+        for row in rows:
+            copy.write_row(row)
 
 
 def _adapted(
