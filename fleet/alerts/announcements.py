@@ -19,12 +19,13 @@ def announce(rule: Rule, alerts: Sequence[Alert], now: datetime) -> None:
     announce_resolved([alert for alert in alerts if alert.state == AlertState.RESOLVED], now)
     audible = [each for each in alerts if each.state == AlertState.FIRING and not each.silenced]
     repeats = [alert for alert in audible if _is_due_again(rule, alert, now)]
-    told = set(repeats)
+    told = {alert for alert in repeats if alert.told}
     for destination in rule.destinations.all():
         if destination.disabled_reason:
             continue
         again = [alert for alert in repeats if destination.pk in alert.told]
-        news = [alert for alert in audible if destination.pk not in alert.told]
+        # An alert that is only being kept firing has nothing to wake anyone for.
+        news = [a for a in audible if destination.pk not in a.told and not a.turning_since]
         enqueue(destination, list(map(alert_row, news)), now)
         enqueue(destination, list(map(alert_row, again)), now, reminder=True)
         for alert in news:

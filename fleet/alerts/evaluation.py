@@ -1,80 +1,60 @@
 """Checks every rule, then moves its alerts on and queues their messages in one transaction."""
 
-import logging
 from collections import defaultdict
 from datetime import datetime, timedelta
 
 from django.db import transaction
 
 from fleet.alerts.announcements import announce, restate
-from fleet.alerts.conditions import CONDITIONS
+from fleet.alerts.judgement import Judgement, judge
 from fleet.alerts.situation import Finding, Situation
 from fleet.domain.alerting import Phase, Timing, next_phase
-from fleet.domain.names import name_part
 from fleet.domain.notices import AlertState
-from fleet.domain.scopes import covers_nodeset
 from fleet.store.models import Alert, Pulse, Rule, Silence
 from fleet.store.pulses import Duty, bring_forward, record_turn
 from fleet.store.snapshot import snapshot
 
 EVERY = timedelta(seconds=15)
 
-logger = logging.getLogger(__name__)
-
 
 def evaluate(now: datetime) -> None:
     situation = Situation(now)
     with snapshot():
+        silences = list(Silence.objects.filter(starts_at__lte=now, ends_at__gt=now))
         rules = Rule.objects.filter(enabled=True)
-        findings = {rule.pk: _check(rule, situation) for rule in rules}
+        judgements = {rule.pk: judge(rule, silences, situation) for rule in rules}
     with transaction.atomic():
         # This row's lock puts evaluations in order, and one that was overtaken is dropped.
         last = Pulse.objects.select_for_update().filter(duty=Duty.EVALUATED).first()
         if last and timedelta() < last.started_at - now < 4 * EVERY:
             return
         record_turn(Duty.EVALUATED, now)
-        turns = _apply(findings, situation)
+        turns = _apply(judgements, situation)
         restate(now)
     if turns:
         bring_forward(Duty.EVALUATE, min(turns))
 
 
-def _check(rule: Rule, situation: Situation) -> dict[str, Finding] | None:
-    """None if the check itself broke, which leaves the rule's alerts as they are."""
-    try:
-        findings = [
-            finding
-            for finding in CONDITIONS[rule.condition].check(rule, situation)
-            if situation.in_scope(rule, finding.project, finding.cluster)
-        ]
-    except Exception:
-        logger.exception("A rule could not be checked", extra={"rule": rule.name})
-        return None
-    # Where two findings share a subject, true outweighs unknown.
-    return {each.subject: each for each in sorted(findings, key=lambda each: bool(each.summary))}
-
-
-def _apply(findings: dict[int, dict[str, Finding] | None], situation: Situation) -> list[datetime]:
+def _apply(judgements: dict[int, Judgement | None], situation: Situation) -> list[datetime]:
     """Returns the times at which alerts will turn, if nothing else changes."""
     now = situation.now
-    silences = list(Silence.objects.filter(starts_at__lte=now, ends_at__gt=now))
     open_alerts: defaultdict[int | None, dict[str, Alert]] = defaultdict(dict)
     for alert in Alert.objects.select_for_update().exclude(state=AlertState.RESOLVED):
         open_alerts[alert.rule_id][alert.subject] = alert
     turns = []
     for rule in Rule.objects.filter(enabled=True).prefetch_related("destinations"):
-        found, alerts = findings.get(rule.pk), open_alerts[rule.pk]
-        if found is None:
+        judgement = judgements.get(rule.pk)
+        if judgement is None:
             continue
-        moved = []
-        for subject in sorted({*alerts, *(s for s, each in found.items() if each.summary)}):
+        found, alerts, moved = judgement.findings, open_alerts[rule.pk], []
+        for subject in sorted({*alerts, *(s for s, each in found.items() if each.holds)}):
             alert = alerts.get(subject) or _new_alert(rule, found[subject], now)
             before = vars(alert).copy()
             phase = _move(alert, rule, found.get(subject), situation)
             if phase is None:
                 Alert.objects.filter(pk=alert.pk).delete()
                 continue
-            _mark_silenced(alert, silences, situation)
+            _mark_silenced(alert, silenced=judgement.silences(alert, situation))
             if not alert.pk or vars(alert) != before:
                 alert.save()
             moved.append(alert)
@@ -113,13 +93,7 @@ def _move(alert: Alert, rule: Rule, finding: Finding | None, situation: Situatio
     return phase
 
 
-def _mark_silenced(alert: Alert, silences: list[Silence], situation: Situation) -> None:
-    silenced = any(
-        silence.rule_id in (None, alert.rule_id)
-        and situation.in_scope(silence, alert.project, alert.cluster)
-        and covers_nodeset(silence, name_part(alert.subject, "nodesets"))
-        for silence in silences
-    )
+def _mark_silenced(alert: Alert, *, silenced: bool) -> None:
     if alert.silenced and not silenced and not alert.acknowledged_by:
         # What still fires when a silence ends is announced, even if it was before.
         alert.notified_at = None

@@ -1,7 +1,8 @@
 """What conditions look at. Each part is read at most once for all the rules of an evaluation."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -48,6 +49,13 @@ class Situation:
     def __init__(self, now: datetime) -> None:
         self.now = now
         self.time = to_ms(now)
+        self.hidden: Collection[tuple[str, str]] = ()
+
+    def without(self, nodesets: Collection[tuple[str, str]]) -> "Situation":
+        """The same, as if these node sets of these clusters were not there."""
+        rest = copy(self)
+        rest.hidden = nodesets
+        return rest
 
     @cached_property
     def selection(self) -> Selection:

@@ -11,7 +11,7 @@ from itertools import chain
 
 from django.utils import timezone
 
-from fleet.domain.feeds import Pace
+from fleet.domain.feeds import Pace, Problem
 from fleet.domain.jobs import DELETED, ENDED_STATES, JobFacts
 from fleet.domain.names import in_project, name_part
 from fleet.gcp.client import Client
@@ -23,6 +23,7 @@ from fleet.store.bulk import batches
 from fleet.store.models import Feed, Job, JobMount
 
 BACKLOG_PAGES = 10
+BACKLOG_SLICES = 1000
 GETS_PER_POLL = 100
 # Covers clock skew, and a job that is listed a while after its create time.
 OVERLAP = timedelta(minutes=10)
@@ -68,7 +69,13 @@ def _fetch_backlog(client: Client, feed: Feed, since: str) -> JobUpdate:
             return JobUpdate([], {})
         raise
     token = pages[-1].next_page_token
-    cursor = {"since": since, "backlog": token} if token else {"since": since}
+    slices = int(feed.cursor.get("slices", 0)) + 1
+    if token and slices == BACKLOG_SLICES:
+        most = BACKLOG_PAGES * BACKLOG_SLICES
+        raise ListingError(Problem.MALFORMED, f"The listing runs past the limit of {most:,} pages.")
+    cursor = (
+        {"since": since, "backlog": token, "slices": str(slices)} if token else {"since": since}
+    )
     return JobUpdate(jobs.LIST.read(pages, feed.parent), cursor, unfinished=bool(token))
 
 

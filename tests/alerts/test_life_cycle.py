@@ -122,6 +122,24 @@ def test_a_silence_mutes_messages_not_state_and_what_still_fires_is_announced(pa
     assert pager.heard == ["firing"]
 
 
+def test_silencing_a_node_set_mutes_what_its_nodes_alone_bring_about(pager, world):
+    pager.rule(threshold=2)
+    pager.create("/silences", nodeset="cpu", hours=1, comment="Firmware")
+    planned = [google.node(f"c-{n}", "DOWN", nodeset="cpu") for n in range(3)]
+    for down, heard in [([1], []), ([1, 2], ["firing"])]:
+        world.fleet(*nodes(8, down), *planned)
+        pager.round(minutes=1)
+        assert (pager.states(), pager.heard) == (["firing"], heard)
+
+
+def test_planned_work_that_is_over_when_its_silence_ends_wakes_nobody(pager, fleet):
+    pager.rule(keep_firing_seconds=180)
+    pager.create("/silences", ends_at=at(minutes=4), comment="Firmware")
+    for down in ([1], [], [], [], []):
+        fleet(down)
+    assert (pager.states(), pager.heard) == (["resolved"], [])
+
+
 def test_a_silence_covers_only_its_scope(pager, fleet):
     pager.rule()
     other = pager.rule(name="other", enabled=False)

@@ -36,8 +36,7 @@ def below_configured(rule: Rule, situation: Situation) -> Iterator[Finding]:
         wanted = {
             name: nodes
             for name, (nodes, provisioning) in minimums[subject.cluster.pk].items()
-            if subject.nodeset in ("", name)
-            and not (rule.ignore_expected and provisioning in UNRELIABLE)
+            if subject.holds(name) and not (rule.ignore_expected and provisioning in UNRELIABLE)
         }
         present = _present(rule, subject, situation)
         short = sum(max(0, nodes - present[name]) for name, nodes in wanted.items())

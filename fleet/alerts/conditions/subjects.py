@@ -1,7 +1,7 @@
 """The nodes that a rule judges together, and the sentence that says what happened to them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fleet.alerts.situation import Finding, Situation
@@ -11,7 +11,7 @@ from fleet.domain.status import Cause
 from fleet.domain.wording import clipped, counted
 from fleet.queries.counts import Cell
 from fleet.queries.outages import Spell
-from fleet.store.models import Cluster, NodeGroup, Rule
+from fleet.store.models import Cluster, Rule
 
 UNRELIABLE = ("spot", "flex_start")
 
@@ -22,7 +22,8 @@ class Subject:
 
     cluster: Cluster
     nodeset: str
-    cells: list[Cell]
+    cluster_cells: list[Cell]
+    hidden: Collection[tuple[str, str]]
     stale: bool
 
     @property
@@ -30,11 +31,15 @@ class Subject:
         return "/".join(filter(None, [self.cluster.cluster_id, self.nodeset]))
 
     @property
+    def cells(self) -> list[Cell]:
+        return [cell for cell in self.cluster_cells if self.holds(cell.group.nodeset)]
+
+    @property
     def size(self) -> int:
         return sum(cell.nodes for cell in self.cells)
 
-    def holds(self, group: NodeGroup) -> bool:
-        return self.nodeset in ("", group.nodeset)
+    def holds(self, nodeset: str) -> bool:
+        return self.nodeset in ("", nodeset) and (self.cluster.name, nodeset) not in self.hidden
 
     def finding(self, summary: str | None) -> Finding:
         name = self.cluster.name
@@ -50,15 +55,15 @@ def subjects(rule: Rule, situation: Situation) -> Iterator[Subject]:
             else {rule.nodeset}
         )
         for nodeset in sorted(nodesets):
-            own = [cell for cell in cells if nodeset in ("", cell.group.nodeset)]
-            yield Subject(cluster, nodeset, own, cluster.pk in situation.selection.stale)
+            stale = cluster.pk in situation.selection.stale
+            yield Subject(cluster, nodeset, cells, situation.hidden, stale)
 
 
 def relevant(rule: Rule, subject: Subject, spells: Iterable[Spell]) -> list[Spell]:
     return [
         spell
         for spell in spells
-        if subject.holds(spell.group) and not (rule.ignore_expected and is_expected(spell))
+        if subject.holds(spell.group.nodeset) and not (rule.ignore_expected and is_expected(spell))
     ]
 
 
