@@ -1,0 +1,1 @@
+"""`make bench` prints the tables of docs/performance.md."""

@@ -1,0 +1,121 @@
+"""Prints Markdown tables. Name parts to run only those: `make bench ARGS="polling peer"`."""
+
+import argparse
+import os
+import platform
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.harness import Results, run
+from tests.support.services import Postgres
+
+LARGE = 100_000
+DATABASES = ("SQLite", "Postgres")
+POLL_SHAPES = {
+    "1,000": {"nodes": 1000},
+    "10,000": {"nodes": 10_000},
+    "100,000": {"nodes": LARGE},
+    "One cluster of 50,000": {"nodes": 50_000, "clusters": 1},
+    "1,000 clusters in 100 projects": {"nodes": LARGE, "clusters": 1000, "projects": 100},
+    "30% change": {"nodes": LARGE, "churn": 0.3},
+    "Every `updateTime` changes": {"nodes": LARGE, "touch_all": True},
+}
+# The largest also has the most Lustre instances and jobs that Fleet is meant for.
+READ_SHAPES = {
+    "1,000": {"nodes": 1000, "lustres": 5, "jobs": 1000},
+    "10,000": {"nodes": 10_000, "lustres": 50, "jobs": 10_000},
+    "100,000": {"nodes": LARGE, "lustres": 500, "jobs": LARGE},
+    "One of 50,000": {"nodes": 50_000, "clusters": 1, "bulk": False},
+    "1,000 clusters": {"nodes": LARGE, "clusters": 1000, "projects": 100, "bulk": False},
+}
+
+
+class Bench:
+    def __init__(self, postgres: Postgres, databases: list[str]) -> None:
+        self._postgres, self._databases = postgres, databases
+
+    def measure(self, scenario: str, database: str, **shape: Any) -> Results:
+        return run(
+            scenario, self._postgres.new_database() if database == "Postgres" else "", **shape
+        )
+
+    def polling(self) -> None:
+        for database in self._databases:
+            columns = {
+                n: self.measure("polling.polls", database, **s) for n, s in POLL_SHAPES.items()
+            }
+            table(f"Polling on {database}", columns)
+
+    def workers(self) -> None:
+        columns = {
+            database: self.measure("workers.worker", database, nodes=LARGE)
+            | self.measure("polling.slow_network", database, nodes=LARGE)
+            for database in self._databases
+        }
+        table("A worker with 100,000 nodes", columns)
+        shape = {"nodes": LARGE, "projects": 4}
+        scaled = {
+            str(n): self.measure("workers.scaling", "Postgres", workers=n, **shape)
+            for n in (1, 2, 4)
+        }
+        table("Workers on Postgres and Redis", scaled)
+
+    def reading(self) -> None:
+        for database in self._databases:
+            columns = {
+                n: self.measure("reading.everything", database, **s) for n, s in READ_SHAPES.items()
+            }
+            table(f"Reading 90 days on {database}", columns)
+
+    def peer(self) -> None:
+        with TemporaryDirectory() as folder:
+            saved = str(Path(folder, "history.json"))
+            columns = {f"Fleet on {each}": self._fleet(each, saved) for each in self._databases}
+            peer = run("peer.scrape", "", nodes=LARGE)
+            peer |= run("peer.prometheus_history", "", nodes=10_000, saved_in=saved)
+        ratios = {
+            f"Prometheus ÷ {name.split()[-1]}": {row: peer[row] / own[row] for row in peer}
+            for name, own in columns.items()
+        }
+        table("Against an exporter and Prometheus", {"Prometheus": peer, **columns, **ratios})
+
+    def _fleet(self, database: str, saved: str) -> Results:
+        polls = self.measure("polling.polls", database, nodes=LARGE)
+        busy = self.measure("peer.fleet_history", database, nodes=10_000, changes_per_day=15)
+        return {
+            "CPU for one poll, s": polls["Poll, CPU s with the database"],
+            **self.measure(
+                "peer.fleet_history", database, nodes=10_000, changes_per_day=1, save_to=saved
+            ),
+            "Disk per node-day at 15 changes a day, B": busy["Disk per node-day, B"],
+        }
+
+
+def table(title: str, columns: Mapping[str, Results]) -> None:
+    def cell(value: float | None) -> str:
+        return "" if value is None else f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+    lines = [f"### {title}", "", f"| | {' | '.join(columns)} |", "|---|" + "--:|" * len(columns)]
+    for row in dict.fromkeys(row for results in columns.values() for row in results):
+        lines.append(f"| {row} | {' | '.join(cell(each.get(row)) for each in columns.values())} |")
+    print("\n".join(lines), end="\n\n", flush=True)
+
+
+def main() -> None:
+    parts = ["peer", "polling", "workers", "reading"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=[*parts, "all"], default="all")
+    parser.add_argument("--database", choices=DATABASES)
+    options = parser.parse_args()
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    with Postgres() as postgres:
+        os.environ["POSTGRES_PID"] = str(postgres.pid)
+        bench = Bench(postgres, [options.database] if options.database else list(DATABASES))
+        for part in parts if "all" in options.parts else options.parts:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
