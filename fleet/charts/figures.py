@@ -10,7 +10,16 @@ from typing import Any, NamedTuple
 
 Figure = dict[str, Any]
 
-_BAR_HEIGHT = 30
+_BAR_HEIGHT = 28
+_TIME_AXIS = {
+    "type": "date",
+    "showgrid": False,
+    "hoverformat": "%a %-d %b, %H:%M",
+    "tickformatstops": [
+        {"dtickrange": [None, 86_399_999], "value": "%H:%M\n%a %-d %b"},
+        {"dtickrange": [86_400_000, None], "value": "%-d %b"},
+    ],
+}
 
 
 class Segment(NamedTuple):
@@ -57,7 +66,7 @@ def histogram(
     labels = [plain(label) for label, _ in bars]
     layout = {
         "barmode": "stack",
-        "height": max(150, 70 + _BAR_HEIGHT * len(bars)),
+        "height": 30 + _BAR_HEIGHT * len(bars),
         "uniformtext": {"mode": "hide", "minsize": 11},
         "dragmode": False,
         "xaxis": {"fixedrange": True},
@@ -77,6 +86,7 @@ def stacked_steps(
     series: Mapping[str, Sequence[float]],
     links: Sequence[str],
     zone: tzinfo,
+    marked: datetime | None,
 ) -> Figure:
     """Each series holds its value from one edge to the next, so there is one more edge."""
     times = [wall_time(edge, zone) for edge in edges]
@@ -95,18 +105,21 @@ def stacked_steps(
         for name, values in series.items()
         if any(values)
     ]
+    marks = [wall_time(marked, zone)] if marked else []
+    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 2}}
     layout = {
-        "height": 320,
+        "height": 270,
+        "shapes": [{**line, "x0": time, "x1": time} for time in marks],
         "hovermode": "x unified",
         "meta": {"links": [*links, *links[-1:]]},
-        "xaxis": {"type": "date", "showgrid": False},
+        "xaxis": _TIME_AXIS,
         "yaxis": {"rangemode": "tozero", "fixedrange": True},
     }
     return {"data": traces, "layout": layout}
 
 
 def columns(
-    points: Sequence[tuple[datetime, str, float]],
+    points: Sequence[tuple[datetime, Segment]],
     colours: Mapping[str, str],
     unit: str,
     zone: tzinfo,
@@ -119,22 +132,23 @@ def columns(
             "name": series,
             "meta": colour,
             "marker": {"size": 9, "symbol": "circle" if colour == "busy" else "x"},
-            "x": [wall_time(time, zone) for time, _, _ in own],
-            "y": [amount for _, _, amount in own],
+            "x": [wall_time(time, zone) for time, _ in own],
+            "y": [point.amount for _, point in own],
+            "customdata": [point.link for _, point in own],
             "error_y": {
                 "symmetric": False,
                 "array": [0] * len(own),
-                "arrayminus": [amount for _, _, amount in own],
+                "arrayminus": [point.amount for _, point in own],
                 "width": 0,
             },
             "hovertemplate": f"%{{x|%a %-d %b %H:%M}}: %{{y:,.1f}} {unit}<extra>{series}</extra>",
         }
         for series, colour in colours.items()
-        if (own := [point for point in points if point[1] == series])
+        if (own := [(time, point) for time, point in points if point.series == series])
     ]
     layout = {
-        "height": 240,
-        "xaxis": {"type": "date", "showgrid": False},
+        "height": 200,
+        "xaxis": _TIME_AXIS,
         "yaxis": {"rangemode": "tozero", "fixedrange": True, "ticksuffix": f" {unit}"},
     }
     return {"data": traces, "layout": layout}

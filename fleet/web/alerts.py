@@ -66,6 +66,7 @@ def alert(request: HttpRequest, pk: int) -> HttpResponse:
         during = IncidentFilter(
             cluster=found.cluster, start=found.started_at - _LEAD_UP, end=found.resolved_at
         )
+        context["during"] = during
         context["incidents"] = list_incidents(during, now, Paging(5))
         if not found.resolved_at:
             context["out"] = list_out_by_reason(NodeFilter(cluster=found.cluster), now, Paging(10))

@@ -18,7 +18,6 @@ from fleet.queries.sources import troubles
 from fleet.web.pages import filter_of, page, paging_of
 
 _DAYS_BEFORE_TODAY = 3
-_CHARTED_EXPORTS = 200
 _EXPORT_COLOURS = {"succeeded": "busy", "failed": "down", "cancelled": "drained", "running": "idle"}
 _GIB = 2**30
 _FEEDS = (FeedKind.TRAINING_CLUSTERS, FeedKind.LUSTRE_INSTANCES, FeedKind.LUSTRE_OPERATIONS)
@@ -59,16 +58,21 @@ def lustre(request: HttpRequest, pk: int) -> HttpResponse:
     instance = get_lustre(pk, now)
     ledger = Ledger(now)
     exports = ExportFilter(lustre=instance.name)
-    charted = list_exports(exports, now, Paging(_CHARTED_EXPORTS)).rows
-    points = [(each.started_at, each.state, each.bytes_copied / _GIB) for each in charted]
+    shown = list_exports(exports, now, paging_of(request))
+    points = [
+        (row.started_at, figures.Segment(row.state, row.bytes_copied / _GIB, f"#export-{number}"))
+        for number, row in enumerate(shown.rows, 1)
+    ]
+    open_jobs = JobFilter(lustre=instance.name, state=(OPEN,))
     context = {
         "instance": instance,
         "backups": by_risk(matching_backups(BackupFilter(lustre=instance.name), ledger)),
         "mounted_by": ledger.mounted_by.get(instance.name, {}),
         "export_filter": exports,
-        "page": list_exports(exports, now, paging_of(request)),
+        "page": shown,
         "chart": figures.columns(points, _EXPORT_COLOURS, "GiB", timezone.get_current_timezone()),
-        "jobs": list_jobs(JobFilter(lustre=instance.name, state=(OPEN,)), now, Paging(20)),
+        "open_jobs": open_jobs,
+        "jobs": list_jobs(open_jobs, now, Paging(20)),
         "troubles": troubles(now, *_FEEDS, FeedKind.JOBS, project=instance.project),
     }
     return render(request, "backups/lustre.html", context)

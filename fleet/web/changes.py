@@ -10,6 +10,8 @@ from fleet.queries.paging import every_row
 from fleet.web.pages import filter_of, page
 
 _FRIDAY, _EVENING = 4, 17
+# Of a hostlist, which must fit in the request line of a link to its nodes.
+_LONGEST_LINK = 1500
 
 
 @page
@@ -27,6 +29,7 @@ def changes(request: HttpRequest) -> HttpResponse:
         "sections": [
             (kind, own, sum(row.nodes or 0 for row in own)) for kind, own in sections if own
         ],
+        "longest_link": _LONGEST_LINK,
         "note": hand_over_note(rows, start, end),
     }
     return render(request, "investigation/changes.html", context)

@@ -81,7 +81,7 @@ def cluster(request: HttpRequest, name: str) -> HttpResponse:
         "histogram": (state_histogram if by_state else status_histogram)(bars),
         "bars_left_out": max(0, len(bars) - MAX_BARS),
         "history": history_chart(
-            selection, window, lambda time: cluster_link(name, range=shown.range, at=time)
+            selection, window, lambda time: cluster_link(name, range=shown.range, at=time), shown.at
         ),
         "out_filter": nodes,
         "out": out_by_reason(nodes, selection, Paging(10)),

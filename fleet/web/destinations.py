@@ -29,7 +29,7 @@ def destinations(request: HttpRequest) -> HttpResponse:
     actions.create_destination,
     "alerts/destination.html",
     lambda request: {
-        "kinds": KINDS.values(),
+        "kinds": KINDS,
         "labels": {name: kind.label for name, kind in KINDS.items()},
         "values": {"default_rules": True},
     },

@@ -12,9 +12,13 @@ from fleet.auth.requests import is_for_programs
 def error_response(request: HttpRequest, status: int, problem: str) -> HttpResponse:
     if is_for_programs(request):
         return JsonResponse({"detail": problem}, status=status)
+    context = {
+        "title": HTTPStatus(status).phrase,
+        "problem": problem,
+        "filtered": status == HTTPStatus.BAD_REQUEST and request.META.get("QUERY_STRING"),
+    }
     # Without the request, so that it needs neither the database nor a user.
-    page = render_to_string("error.html", {"title": HTTPStatus(status).phrase, "problem": problem})
-    return HttpResponse(page, status=status)
+    return HttpResponse(render_to_string("error.html", context), status=status)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -16,11 +16,11 @@ register = template.Library()
 register.filter("short", lambda name: short_name(name or ""))
 register.filter("counted", wording.counted)
 register.filter("scope", scopes.describe)
-register.filter("words", lambda key: str(key).replace("_", " "))
 # In a template, `labels.items` would find a label named "items".
 register.filter("entries", lambda mapping: list(mapping.items()))
 
 _NOTHING = "–"
+_NEARBY = timedelta(days=180)
 _TONES = {
     "bad": ("failed", "failing", "missed", "error", "firing", "critical"),
     "warn": ("stale", "unscheduled", "empty", "warning", "repairing", "stopped", "suspended"),
@@ -28,6 +28,11 @@ _TONES = {
     "live": ("running", "in_progress", "updating", "provisioning", "creating", "reconciling"),
 }
 _TONE_OF = {state: tone for tone, states in _TONES.items() for state in states}
+
+
+@register.filter
+def words(key: str) -> str:
+    return "node set" if key == "nodeset" else str(key).replace("_", " ")
 
 
 @register.filter
@@ -79,10 +84,8 @@ def when(moment: datetime | None, pattern: str = "") -> str:
     if moment is None:
         return _NOTHING
     local = timezone.localtime(moment)
-    this_year = local.year == timezone.now().year
-    return _time(
-        local, local.strftime(pattern or ("%a %-d %b, %H:%M" if this_year else "%-d %b %Y, %H:%M"))
-    )
+    usual = "%a %-d %b, %H:%M" if abs(timezone.now() - moment) < _NEARBY else "%-d %b %Y, %H:%M"
+    return _time(local, local.strftime(pattern or usual))
 
 
 @register.filter

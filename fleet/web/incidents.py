@@ -33,6 +33,7 @@ def incident(request: HttpRequest, pk: int) -> HttpResponse:
         "outage_filter": outages,
         "outages": list_outages(outages, now, paging_of(request)),
         "operations": operations_by_id(row.operations.values(), now),
+        "around": around,
         "events": list_events(around, now, Paging(20)),
     }
     return render(request, "investigation/incident.html", context)

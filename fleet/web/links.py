@@ -5,12 +5,17 @@ from urllib.parse import quote, urlencode
 
 from django.urls import reverse
 
+from fleet.queries.filters import Filter
+
 _path = cache(reverse)
 
 
-def link(view: str, **query: Any) -> str:
-    """A page's address with a filter. Empty values are left out."""
-    return with_query(_path(view), query)
+def link(view: str, matching: Filter | None = None, **changes: Any) -> str:
+    """A page's address with a filter, and changes to it. Empty values are left out."""
+    given = (
+        matching.model_dump(mode="json", by_alias=True, exclude_defaults=True) if matching else {}
+    )
+    return with_query(_path(view), given | changes)
 
 
 def cluster_link(name: str, **query: Any) -> str:

@@ -5,7 +5,7 @@ from django.utils import timezone
 from fleet.charts.timelines import Axis
 from fleet.domain.hostlist import fold
 from fleet.domain.names import natural_key
-from fleet.domain.status import STATUSES, Status
+from fleet.domain.status import STATUSES, Cause, Status
 from fleet.domain.time import from_ms, from_optional_ms
 from fleet.queries.clusters import cluster_choices
 from fleet.queries.counts import count_nodes, node_tally
@@ -13,8 +13,9 @@ from fleet.queries.disagreements import list_disagreements
 from fleet.queries.events import EventFilter, list_events
 from fleet.queries.node_detail import get_node, timeline
 from fleet.queries.nodes import NodeFilter, node_hostlist, page_of_nodes
-from fleet.queries.offenders import OffenderFilter, list_offenders
+from fleet.queries.offenders import OFFENDER_WINDOW, OffenderFilter, list_offenders
 from fleet.queries.out_nodes import out_by_reason
+from fleet.queries.outages import OutageFilter
 from fleet.queries.paging import Paging
 from fleet.queries.selection import GROUP_ATTRIBUTES, GroupFilter, attribute_values, select
 from fleet.web.pages import ROWS_PER_PAGE, filter_of, page, paging_of
@@ -102,12 +103,18 @@ def node(request: HttpRequest, pk: int) -> HttpResponse:
 
 @page
 def offenders(request: HttpRequest) -> HttpResponse:
-    matching = filter_of(request, OffenderFilter)
-    ranked = list_offenders(matching, timezone.now(), paging_of(request))
+    matching, now = filter_of(request, OffenderFilter), timezone.now()
+    ranked = list_offenders(matching, now, paging_of(request))
+    counted = OutageFilter(
+        start=((matching.at or now) - OFFENDER_WINDOW).replace(microsecond=0),
+        end=matching.at,
+        cause=tuple(cause for cause in Cause if cause is not Cause.PREEMPTED),
+    )
     context = {
         "matching": matching,
         "at": matching.at,
         "page": ranked,
+        "counted": counted,
         "hostlist": fold(name for row in ranked.rows for name in row.nodes),
         "clusters": cluster_choices(),
     }

@@ -48,6 +48,7 @@ def operation(request: HttpRequest, pk: int) -> HttpResponse:
         "paces": step_paces(row),
         "effect": effect,
         "health": [(label, at, Tally(counts.values())) for label, at, counts in moments if counts],
+        "during": during,
         "incidents": list_incidents(during, now, Paging(5)) if row.target else None,
         "axis": axis,
         "bars": [step_bar(step, axis, row.last_running_at) for step in row.steps],

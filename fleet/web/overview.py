@@ -60,12 +60,14 @@ def overview(request: HttpRequest) -> HttpResponse:
         "cluster_count": len(clusters),
         "clusters": worst_first,
         "histogram": status_histogram(bars),
-        "histogram_is_cut": len(clusters) > MAX_BARS,
+        "charted": min(len(bars), MAX_BARS),
         "history": history_chart(
             selection,
             window,
             lambda time: link("overview", project=project, range=shown.range, at=time),
+            at,
         ),
+        "running": running,
         "operations": list_operations(running, now, Paging(8)),
     }
     if not at:
@@ -73,6 +75,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         alerts = context["alerts"] = most_urgent(project, 6)
         alerted = {alert.subject for alert in alerts}
         context["attention"] = attention(selection, clusters, backups, project, alerted)
-        context["alert_count"] = sum(count_firing(project).values())
+        counts = context["alert_counts"] = count_firing(project)
+        context["alert_count"] = sum(counts.values())
         context["next_backups"] = upcoming(backups)[:5]
     return render(request, "overview.html", context)

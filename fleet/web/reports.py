@@ -1,30 +1,28 @@
+"""The availability report, and the ledger of the outages behind it."""
+
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from functools import partial
 from zoneinfo import ZoneInfo
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils import timezone
 
-from fleet.actions.prices import PriceInput, set_prices
-from fleet.auth.requests import actor_of
 from fleet.charts import figures
 from fleet.domain.availability import AvailabilityRow
 from fleet.domain.errors import UserError
 from fleet.domain.names import short_name
 from fleet.domain.status import OUT, STATUSES, Cause
-from fleet.queries.availability import Report, ReportFilter, by_node, list_prices
+from fleet.queries.availability import Report, ReportFilter, by_node
 from fleet.queries.clusters import cluster_choices
-from fleet.queries.filters import Filter
 from fleet.queries.method import METHOD
 from fleet.queries.outages import OutageFilter, list_outages
-from fleet.queries.paging import EXPORT_BATCH, Paging, every_row
+from fleet.queries.paging import EXPORT_BATCH, Paging
 from fleet.queries.periods import month_before
 from fleet.queries.selection import select
-from fleet.web.links import link
-from fleet.web.pages import filter_of, form, page, paging_of, posted
+from fleet.web.links import cluster_link, link
+from fleet.web.pages import filter_of, page, paging_of
 from fleet.web.status_charts import history_chart
 
 LEVELS = {"project": "Project", "cluster": "Cluster", "nodeset": "Node set", "node": "Node"}
@@ -46,14 +44,11 @@ def report(request: HttpRequest) -> HttpResponse:
         with suppress(UserError):
             before = Report(selection, earlier).total()
     total, paging = current.total(), paging_of(request)
-    scope = matching.model_dump(by_alias=True, exclude_defaults=True, exclude={"by"})
     viewer_zone = timezone.get_current_timezone_name()
     with timezone.override(ZoneInfo(matching.tz)):
         context = {
             "matching": matching,
-            "viewer_zone": viewer_zone,
             "window": window,
-            "scope": matching.as_query(by=None),
             "months": _months(now),
             "zones": {"UTC": "UTC", viewer_zone: viewer_zone},
             "clusters": cluster_choices(),
@@ -72,8 +67,8 @@ def report(request: HttpRequest) -> HttpResponse:
             "page": by_node(selection, window, paging)
             if matching.by == "node"
             else current.page(matching.by, paging),
-            "history": history_chart(selection, window, lambda time: link("overview", at=time)),
-            "losses": _losses(current.page("cluster", Paging(EXPORT_BATCH)).rows, scope),
+            "history": history_chart(selection, window, partial(_moment, matching)),
+            "losses": _losses(current.page("cluster", Paging(EXPORT_BATCH)).rows, matching),
             "method": METHOD,
         }
         return render(request, "reports/report.html", context)
@@ -94,26 +89,6 @@ def outages(request: HttpRequest) -> HttpResponse:
     return render(request, "reports/outages.html", context)
 
 
-def _price_form(request: HttpRequest) -> dict[str, Any]:
-    rows = every_row(list_prices, Filter(), timezone.now())
-    typed = request.POST or {row.machine_type: row.per_hour for row in rows}
-    return {"prices": [(row.machine_type, typed.get(row.machine_type)) for row in rows]}
-
-
-@form(set_prices, "reports/prices.html", _price_form)
-def prices(request: HttpRequest) -> HttpResponse:
-    typed = posted(request)
-    given = [
-        PriceInput.parse(
-            {"machine_type": row.machine_type, "per_hour": typed.get(row.machine_type)}
-        )
-        for row in every_row(list_prices, Filter(), timezone.now())
-    ]
-    set_prices(actor_of(request), given)
-    messages.success(request, "Saved the prices.")
-    return redirect("reports")
-
-
 def _months(now: datetime) -> dict[str, str]:
     months, first = {}, timezone.localtime(now).replace(day=1)
     for number in range(_MONTHS_OFFERED):
@@ -122,13 +97,21 @@ def _months(now: datetime) -> dict[str, str]:
     return months
 
 
-def _losses(clusters: list[AvailabilityRow], scope: dict[str, Any]) -> figures.Figure:
+def _moment(matching: ReportFilter, time: datetime) -> str:
+    if "/" in matching.cluster:
+        return cluster_link(matching.cluster, at=time)
+    return link("overview", project=matching.project, at=time)
+
+
+def _losses(clusters: list[AvailabilityRow], matching: ReportFilter) -> figures.Figure:
     worst = sorted(clusters, key=lambda row: -row.out_hours)[:_WORST_CHARTED]
     bars = [
         (
             short_name(row.cluster or ""),
             [
-                figures.Segment(status, hours, link("outages", **scope | {"cluster": row.cluster}))
+                figures.Segment(
+                    status, hours, link("outages", matching, by=None, cluster=row.cluster)
+                )
                 for status in OUT
                 if (hours := getattr(row, f"{status}_hours"))
             ],

@@ -88,7 +88,10 @@ def state_histogram(bars: Bars) -> figures.Figure:
 
 
 def history_chart(
-    selection: Selection, window: Window, link_to: Callable[[datetime], str]
+    selection: Selection,
+    window: Window,
+    link_to: Callable[[datetime], str],
+    marked: datetime | None = None,
 ) -> figures.Figure | None:
     start, end = bounds(window, selection)
     # Starting on a bucket's edge spares the exact arithmetic for a part of one.
@@ -100,4 +103,5 @@ def history_chart(
         series={status: [getattr(row, status) for row in rows] for status in STATUSES},
         links=[link_to(row.time + timedelta(seconds=row.seconds // 2)) for row in rows],
         zone=timezone.get_current_timezone(),
+        marked=marked,
     )

@@ -1,5 +1,6 @@
 """Template tags for links, charts and controls."""
 
+from html import unescape
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ from django.forms.utils import flatatt
 from django.template.context import RequestContext
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import slugify
 
 from fleet.charts.figures import Figure
 from fleet.domain import wording
@@ -15,7 +17,7 @@ from fleet.domain.names import short_name
 from fleet.domain.tally import Tally
 from fleet.queries.filters import Filter
 from fleet.web import links
-from fleet.web.formats import number
+from fleet.web.formats import number, words
 
 register = template.Library()
 register.simple_tag(links.link)
@@ -42,27 +44,34 @@ def bar(tally: Tally, **query: Any) -> SafeString:
 @register.simple_tag
 def chart(name: str, figure: Figure, description: str) -> SafeString:
     """The figure sits beside its plot, so that a refresh can swap the one and keep the other."""
+    keys = format_html_join(
+        "",
+        '<label class="status is-{1}"><input type="checkbox" id="{2}" checked>{0}</label>',
+        (
+            (unescape(trace["name"]), trace["meta"], slugify(f"{name}-{trace['name']}"))
+            for trace in figure["data"]
+        ),
+    )
     return format_html(
         '<figure id="{0}" class="chart" aria-label="{1}" data-figure="{2}">'
+        '<div class="legend">{4}<button type="button" class="quiet">Reset zoom</button></div>'
         '<div id="{0}-plot" style="min-height:{3}px" hx-morph-skip></div></figure>',
         name,
         description,
         msgspec.json.encode(figure).decode(),
         figure["layout"]["height"],
+        keys,
     )
 
 
 @register.simple_tag
 def exports(route: str, matching: Filter | None = None, **query: Any) -> SafeString:
     """Links to exactly the rows of a table, from the REST route that shares its query."""
-    given = (
-        matching.model_dump(mode="json", by_alias=True, exclude_defaults=True) if matching else {}
-    )
     anchors = format_html_join(
         "",
         '<a href="{}" download>{}</a>',
         (
-            (links.link(f"api:{route}", **given | query, format=kind), kind.upper())
+            (links.link(f"api:{route}", matching, **query, format=kind), kind.upper())
             for kind in ("csv", "xlsx", "ndjson")
         ),
     )
@@ -113,7 +122,7 @@ def removable(context: RequestContext, names: str) -> SafeString:
         (
             (
                 here(context, **{name: None}),
-                name.replace("_", " "),
+                words(name),
                 wording.clipped(short_name(value), 40),
             )
             for name, value in given

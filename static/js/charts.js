@@ -3,11 +3,12 @@ import { colour, statusColour } from "./colours.js";
 
 const CONFIG = {
   displayModeBar: false,
-  responsive: true,
+  doubleClick: false,
   showTips: false,
   showSendToCloud: false,
   plotlyServerURL: "",
 };
+const touch = matchMedia("(pointer: coarse)");
 let loading;
 
 function loadPlotly() {
@@ -25,40 +26,56 @@ function coloured(trace) {
   return { ...trace, ...stems, marker: { ...trace.marker, color, pattern } };
 }
 
-function themed(layout) {
+function themed(layout, width) {
   const axis = { automargin: true, gridcolor: colour("line"), zeroline: false, ticklabelstandoff: 5 };
   return {
+    // A finger that drags means to scroll the page.
+    dragmode: touch.matches ? false : "zoom",
     ...layout,
+    width,
     uirevision: "kept",
+    shapes: layout.shapes?.map((shape) => ({ ...shape, line: { ...shape.line, color: colour("text") } })),
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("muted") },
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     margin: { l: 4, r: 8, t: 4, b: 4 },
-    showlegend: true,
-    legend: { orientation: "h", traceorder: "normal", x: 0, y: 1.02, yanchor: "bottom" },
+    showlegend: false,
     hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("text") } },
     xaxis: { ...axis, ...layout.xaxis },
     yaxis: { ...axis, ...layout.yaxis },
   };
 }
 
-async function draw(figure) {
-  const plot = figure.firstElementChild;
-  const { data, layout } = JSON.parse(figure.dataset.figure);
-  const isNew = !plot.data;
-  await Plotly.react(plot, data.map(coloured), themed(layout), CONFIG);
-  if (!isNew) return;
+function listen(figure, plot) {
   plot.on("plotly_click", ({ points: [point] }) => {
     const link = point.customdata ?? plot.layout.meta?.links[point.pointIndex];
     if (link) location.assign(link);
   });
+  plot.on("plotly_relayout", () => plot.classList.toggle("zoomed", !plot.layout.xaxis.autorange));
+  figure.addEventListener("change", () => draw(figure));
+  figure.addEventListener("click", ({ target }) => {
+    if (target.matches("button")) Plotly.relayout(plot, { "xaxis.autorange": true });
+  });
 }
 
-async function drawAll() {
-  if (!document.querySelector(".chart")) return;
-  await loadPlotly();
-  document.querySelectorAll(".chart").forEach(draw);
+function draw(figure) {
+  const plot = figure.lastElementChild;
+  const { data, layout } = JSON.parse(figure.dataset.figure);
+  const ticks = figure.querySelectorAll("input");
+  const traces = data.filter((_, index) => ticks[index].checked).map(coloured);
+  const isNew = !plot.data;
+  Plotly.react(plot, traces, themed(layout, figure.clientWidth), CONFIG);
+  if (isNew) listen(figure, plot);
+}
+
+function drawAll() {
+  const figures = document.querySelectorAll(".chart");
+  // Printing waits for nothing, so once Plotly is here the charts are drawn at once.
+  if (window.Plotly) figures.forEach(draw);
+  else if (figures.length) loadPlotly().then(drawAll);
 }
 
 document.addEventListener("fleet:redraw", drawAll);
+matchMedia("print").addEventListener("change", drawAll);
+addEventListener("resize", drawAll);
 drawAll();

@@ -56,7 +56,8 @@ function draw() {
 
 async function load() {
   const source = document.getElementById("node-map")?.dataset.source;
-  const reply = source && (await fetch(source));
+  // The last map stays when there is no new one. The page's own refresh reports the trouble.
+  const reply = source && (await fetch(source, { redirect: "error" }).catch(() => null));
   if (reply?.ok) map = await reply.json();
   draw();
 }

@@ -32,6 +32,12 @@ async function copy(button) {
   setTimeout(() => (button.textContent = label), 2000);
 }
 
+function showFieldsOfKind() {
+  for (const part of document.querySelectorAll("[data-kind]")) {
+    part.hidden = part.dataset.kind !== part.closest("form").elements.kind.value;
+  }
+}
+
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-copy], [data-copy-from]")) copy(target);
   if (target.matches("[data-switch-theme]")) switchTheme();
@@ -40,7 +46,9 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches(".filters select")) target.form.requestSubmit();
+  showFieldsOfKind();
 });
+showFieldsOfKind();
 
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;

@@ -21,7 +21,7 @@ def crawl(visitor):
     while waiting:
         address = waiting.pop()
         shape = re.sub(r"=[^&]*|\d+", "", address)
-        if shape in shapes or address.startswith("/static") or address.count("&") > 3:
+        if shape in shapes or address.startswith(("/static", "#")) or address.count("&") > 3:
             continue
         shapes.add(shape)
         response = visitor.get(address, follow=True)
@@ -118,6 +118,31 @@ def test_the_overview_leads_with_lost_capacity(world, viewer):
     world.fleet(*nodes(8, down=[1, 2, 3]))
     world.poll()
     assert "3 of 8 nodes out in a (24 GPUs) · “XID 79”" in viewer.text("/")
+
+
+def test_the_overview_does_not_call_a_stale_fleet_healthy(world, viewer):
+    world.fleet(*nodes(8))
+    world.poll()
+    world.wait(minutes=30)
+    text = viewer.text("/")
+    assert "Fleet cannot see everything The data is not current: 1 of 1 cluster stale" in text
+    assert "The data is current" not in text
+
+
+def test_a_repeat_offenders_count_links_to_exactly_those_outages(world, viewer):
+    for reason in ("XID 79", "Preempted instance", "XID 48"):
+        for state in (node("n-1"), node("n-1", "DOWN", reason)):
+            world.fleet(state)
+            world.poll(minutes=1)
+    [address] = [each for each in links(viewer.html("/nodes/offenders")) if "node=n-1" in each]
+    ledger = viewer.text(address)
+    assert (ledger.count("XID"), ledger.count("Preempted instance")) == (2, 0)
+
+
+def test_a_refresh_leaves_a_message_for_the_page_that_it_is_meant_for(world, admin):
+    admin.post("/sources/p/poll")
+    assert b"Polling p now" not in admin.get("/", headers={"HX-Request": "true"}).content
+    assert "Polling p now" in admin.text("/sources")
 
 
 def test_out_nodes_are_grouped_by_reason_oldest_first_with_a_hostlist(world, viewer):

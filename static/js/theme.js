@@ -1,2 +1,0 @@
-// Runs before the first paint, so that a chosen theme never flashes.
-if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
