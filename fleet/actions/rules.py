@@ -7,12 +7,22 @@ from fleet.actions.action import Input, action, audit
 from fleet.alerts.announcements import close_alerts
 from fleet.alerts.conditions import CONDITIONS
 from fleet.domain import scopes
+from fleet.domain.alerting import DeliveryState
 from fleet.domain.errors import UserError
 from fleet.domain.notices import AlertState, Severity
 from fleet.domain.roles import Actor, Role
-from fleet.queries.filters import AnyCase, RowId, Several, Text, Title, Word, canonical_name
+from fleet.queries.filters import (
+    AnyCase,
+    Project,
+    RowId,
+    Several,
+    Text,
+    Title,
+    Word,
+    canonical_name,
+)
 from fleet.queries.lookups import found
-from fleet.store.models import Alert, Destination, Rule
+from fleet.store.models import Alert, Delivery, Destination, Rule
 from fleet.store.pulses import evaluate_soon
 
 Seconds = Annotated[int, Field(ge=0, le=30 * 86_400)]
@@ -25,13 +35,14 @@ def _condition(name: str) -> str:
 
 
 class ScopeInput(Input):
-    project: Word = ""
+    project: Project = ""
     cluster: Annotated[Text, AfterValidator(canonical_name)] = ""
     label: Word = Field("", description="A cluster label, as `key` or `key=value`.")
     nodeset: Word = ""
 
 
 class RuleInput(ScopeInput):
+    id: int | None = Field(None, description="Ignored, so that a rule can be sent back as read.")
     name: Title
     condition: Annotated[Word, AfterValidator(_condition)] = Field(examples=list(CONDITIONS))
     threshold: float | None = Field(None, ge=0, le=1e6, description="The condition has a default.")
@@ -46,7 +57,7 @@ class RuleInput(ScopeInput):
     def columns(self) -> dict[str, Any]:
         default = CONDITIONS[self.condition].default_threshold
         threshold = default if self.threshold is None else self.threshold
-        return self.model_dump(exclude={"destinations"}) | {"threshold": threshold}
+        return self.model_dump(exclude={"id", "destinations"}) | {"threshold": threshold}
 
     def as_rule(self) -> Rule:
         """Unsaved, for a preview."""
@@ -66,6 +77,11 @@ def save_rule(actor: Actor, given: RuleInput, pk: int | None = None) -> Rule:
         not given.enabled or (rule.condition, rule.severity) != (given.condition, given.severity)
     ):
         close_alerts(rule, timezone.now())
+    if pk and rule.name != given.name:
+        rule.alerts.filter(resolved_at=None).update(rule_name=given.name)
+        Delivery.objects.filter(rule_name=rule.name, state=DeliveryState.PENDING).update(
+            rule_name=given.name
+        )
     for column, value in given.columns().items():
         setattr(rule, column, value)
     rule.save()

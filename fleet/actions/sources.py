@@ -95,6 +95,8 @@ def remove_source(actor: Actor, project: str, *, purge: bool = False) -> None:
 def poll_now(actor: Actor, project: str) -> None:
     """Only marks the feeds as due. A worker does the polling."""
     source = get_source(project)
+    # A poll takes this lock before it touches any feed, and so must this.
+    Source.objects.select_for_update(no_key=True).get(pk=source.pk)
     if source.paused:
         raise UserError(f"{source.project} is paused. Resume it to poll it.")
     Feed.objects.filter(source=source).update(due_at=AT_ONCE)

@@ -14,9 +14,5 @@ class Condition:
     check: Check
     default_threshold: float = 0
 
-    @property
-    def has_threshold(self) -> bool:
-        return "{}" in self.sentence
-
     def describe(self, threshold: float | str) -> str:
         return self.sentence.format(threshold if isinstance(threshold, str) else f"{threshold:g}")

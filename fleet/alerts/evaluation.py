@@ -38,11 +38,18 @@ def evaluate(now: datetime) -> None:
 def _apply(judgements: dict[int, Judgement | None], situation: Situation) -> list[datetime]:
     """Returns the times at which alerts will turn, if nothing else changes."""
     now = situation.now
+    # Locked first, as an edit does, so that a rule cannot be switched off under a new alert.
+    rules = list(
+        Rule.objects.select_for_update(no_key=True)
+        .filter(enabled=True)
+        .order_by("pk")
+        .prefetch_related("destinations")
+    )
     open_alerts: defaultdict[int | None, dict[str, Alert]] = defaultdict(dict)
     for alert in Alert.objects.select_for_update().exclude(state=AlertState.RESOLVED):
         open_alerts[alert.rule_id][alert.subject] = alert
     turns = []
-    for rule in Rule.objects.filter(enabled=True).prefetch_related("destinations"):
+    for rule in rules:
         judgement = judgements.get(rule.pk)
         if judgement is None:
             continue

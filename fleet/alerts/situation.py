@@ -20,7 +20,7 @@ from fleet.queries.outages import Spell, spells
 from fleet.queries.paging import every_row
 from fleet.queries.selection import Selection, select
 from fleet.queries.sources import FeedFilter, Freshness, feed_freshness, list_feeds, watched_sources
-from fleet.store.models import Cluster, Source
+from fleet.store.models import Cluster, Rule, Source
 
 BURST = 15 * MINUTE
 NEWS = timedelta(hours=24)
@@ -110,6 +110,14 @@ class Situation:
         source = self.sources.get(name_part(resource, "projects"))
         location = "-" if kind is FeedKind.LUSTRE_INSTANCES else name_part(resource, "locations")
         return bool(source and not self._feeds.get((kind, source.pk, location), Freshness()).stale)
+
+    def unseen(self, rule: Rule, *kinds: FeedKind) -> Iterator[Finding]:
+        """A rule's open alerts that must not lapse with time, because their feeds are blind."""
+        for subject, cluster in rule.alerts.filter(resolved_at=None).values_list(
+            "subject", "cluster"
+        ):
+            if not any(self.sees(kind, subject) for kind in kinds):
+                yield Finding(subject, None, cluster)
 
     def sees_schedules(self, project: str) -> bool:
         """Whether every region of a project has been asked for training clusters, and answered."""

@@ -112,7 +112,7 @@ class Account:
             self.failures,
             ratio(1000 * self.failures, (working + out) / DAY),
             ratio(working / HOUR, self.failures),
-            ratio(out / HOUR, outages),
+            ratio(out / HOUR, outages) if out else None,
         )
         sums = (total, out, self.planned, self.idle_reserved)
         gpu_sums = (gpu_time.total, gpu_time.out, self.idle_reserved_gpus)

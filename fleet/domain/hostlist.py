@@ -48,7 +48,10 @@ def is_hostlist(text: str) -> bool:
     words = re.split(r"[\s,]+", text.strip(", \t\r\n"))
     if "[" in text:
         return _NAME_WITH_RANGE.search(text) is not None and _HOST_TEXT.fullmatch(text) is not None
-    return len(words) > 1 and all("-" in word and _HOST_TEXT.fullmatch(word) for word in words)
+    hyphenated = all if re.search(r"\s", text.strip()) else any
+    return (
+        len(words) > 1 and bool(_HOST_TEXT.fullmatch(text)) and hyphenated("-" in w for w in words)
+    )
 
 
 def expand(hostlist: str) -> list[str]:

@@ -83,7 +83,7 @@ def time_steps(
         if _progress(before) < 2 <= _progress(step):
             now = replace(now, finished_after=after, finished_by=by)
         timed.append(now)
-    return timed
+    return timed or list(known)
 
 
 def _progress(step: Step) -> int:

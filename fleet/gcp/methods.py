@@ -58,9 +58,14 @@ class Method(Generic[ReplyT, ValueT]):
         # Postgres cannot store NUL. Bytes are searched for one backslash far faster than for more.
         if b"\\" in body:
             body = _ESCAPED_NUL.sub(lambda match: match[1] or rb"\ufffd", body)
-        reply: ReplyT = _decoder(self.reply).decode(body)
+        try:
+            reply: ReplyT = _decoder(self.reply).decode(body)
+        except msgspec.ValidationError:
+            # Protobuf's JSON allows null for a field that is not set, though Google leaves it out.
+            document = _without_nulls(msgspec.json.decode(body))
+            reply = _decoder(self.reply).decode(msgspec.json.encode(document))
         if isinstance(reply, Page) and reply == self.reply():
-            _require_empty(body)
+            _require_empty(msgspec.json.decode(body), self.collection.strip("/"))
         return reply
 
 
@@ -70,9 +75,16 @@ def _decoder(reply: type) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(reply, strict=False)
 
 
-def _require_empty(body: bytes) -> None:
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
+def _require_empty(document: dict[str, Any], key: str) -> None:
     """Some other JSON document must not pass for an empty listing, which would prove absence."""
-    if strangers := [key for key, value in msgspec.json.decode(body).items() if value]:
+    strangers = [name for name, value in document.items() if value]
+    if "error" in strangers or (strangers and key not in document):
         raise msgspec.ValidationError(f"Expected a listing, got `{strangers[0]}`")
 
 

@@ -156,4 +156,4 @@ def _record_status(cluster: Cluster, facts: ClusterFacts, at: datetime) -> None:
 def _record_training_detail(poll: Poll, cluster: Cluster, facts: ClusterFacts) -> None:
     if facts.nodes is not None:
         record_nodes(cluster, without_twins(cluster, facts.nodes, poll.at), poll.at, poll.interval)
-        record_events(cluster, facts.events)
+    record_events(cluster, facts.events)

@@ -7,7 +7,8 @@ from datetime import datetime
 from fleet.domain import census
 from fleet.domain.status import STATUSES
 from fleet.domain.tally import Tally
-from fleet.domain.time import ROLLUP_WIDTHS, split, to_ms
+from fleet.domain.time import ROLLUP_WIDTHS, from_ms, split, to_ms
+from fleet.queries.retention import kept_since
 from fleet.store.bulk import write_rows
 from fleet.store.models import Census, Cluster, Gap, Rollup
 
@@ -62,7 +63,9 @@ def _roll_up(cluster: Cluster, start: int, end: int, *, watched: bool) -> None:
         per_ms = Tally()
         per_ms.accrue(counts.amounts, watched=int(watched), blind=int(not watched))
         for width in ROLLUP_WIDTHS:
-            for bucket, since, until in split(start, end, width):
+            for bucket, since, until in split(
+                max(start, kept_since(width, from_ms(end))), end, width
+            ):
                 rows.append((group, width, bucket, *per_ms.scaled(until - since).amounts))
     key = ("group_id", "width", "start")
     write_rows(Rollup, (*key, *STATUSES), rows, key=key, add=True)

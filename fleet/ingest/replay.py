@@ -6,7 +6,7 @@ The file is read twice, a line at a time: first to find any bad line, and only t
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,9 @@ from fleet.domain.errors import UserError
 from fleet.domain.feeds import FeedKind
 from fleet.domain.names import in_project, name_part
 from fleet.gcp.wire import Page, Time
+from fleet.ingest.clusters import UnlistedClusterError
 from fleet.ingest.jobs import JobUpdate
 from fleet.ingest.kinds import KINDS
-from fleet.ingest.leases import LeaseLostError
 from fleet.ingest.polling import record_listing
 from fleet.store.models import Cluster, Source
 
@@ -60,7 +60,7 @@ def replay(path: Path, interval: int | None, progress: Progress) -> tuple[int, i
         total += 1
         try:
             loaded += listing.number not in superseded and _load(listing, interval)
-        except LeaseLostError:
+        except UnlistedClusterError:
             # The cluster has since been deleted, so these nodes are older than what is stored.
             continue
     return loaded, total - loaded
@@ -99,6 +99,9 @@ def _load(listing: _Listing, interval: int | None) -> bool:
     feed, _ = source.feeds.get_or_create(kind=listing.kind, parent=listing.parent)
     if feed.succeeded_at and listing.at <= feed.succeeded_at:
         return False
+    if Cluster.objects.filter(name=listing.parent, ended_at__gt=listing.at).exists():
+        # These nodes belong to an earlier cluster of the same name.
+        raise UnlistedClusterError
     record_listing(feed, listing.value, listing.at, listing.at, interval)
     return True
 
@@ -124,12 +127,14 @@ def _parse(number: int, text: bytes) -> _Listing:
         if parent := each.method.parent_in(line.url):
             if name_part(parent, "projects").isdecimal():
                 raise _bad(number, "its URL must name the project by id, not by number")
+            if name_part(parent, "locations") == "-" and kind is not FeedKind.LUSTRE_INSTANCES:
+                raise _bad(number, "its URL must name one location, as a poll does")
             reply = each.method.decode(bytes(line.body))
             if isinstance(reply, Page) and (reply.next_page_token or reply.unreachable):
                 raise _bad(number, "the listing is not complete")
             value = each.method.read([reply], parent)
             value = JobUpdate(value) if kind is FeedKind.JOBS else value
-            return _Listing(number, line.observed_at, kind, parent, value)
+            return _Listing(number, line.observed_at.astimezone(UTC), kind, parent, value)
     raise _bad(number, "its URL is not a listing that Fleet polls")
 
 

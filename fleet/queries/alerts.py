@@ -9,7 +9,7 @@ from django.db.models import Count, OuterRef, Q, Subquery
 
 from fleet.domain.alerting import DeliveryState
 from fleet.domain.notices import AlertRow, AlertState, DestinationKind, Severity
-from fleet.queries.filters import Filter, RowId, Several, Text, Word, is_named
+from fleet.queries.filters import Filter, Project, RowId, Several, Text, is_named
 from fleet.queries.lookups import copied, found
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.store.models import Alert, Delivery, Destination, Rule, Silence
@@ -18,7 +18,7 @@ from fleet.store.models import Alert, Delivery, Destination, Rule, Silence
 class AlertFilter(Filter):
     state: Annotated[tuple[AlertState, ...], Several] = ()
     severity: Annotated[tuple[Severity, ...], Several] = ()
-    project: Word = ""
+    project: Project = ""
     cluster: Text = ""
     rule: Text = ""
 

@@ -1,6 +1,6 @@
 """The availability report. Rows by node come from spans, and all wider ones from rollups."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,23 +11,21 @@ from django.db.models.functions import Greatest, Least
 
 from fleet.domain.availability import Account, AvailabilityRow
 from fleet.domain.names import natural_key
-from fleet.domain.scopes import covers, covers_nodeset
 from fleet.domain.status import Status
 from fleet.domain.tally import Tally
-from fleet.domain.time import from_ms, merged, to_ms
 from fleet.queries.filters import AnyCase, Filter, Window
 from fleet.queries.history import bounds, node_time
 from fleet.queries.outages import outages_during
 from fleet.queries.paging import Page, Paging, page_of_query, page_of_rows
 from fleet.queries.periods import ReportWindow
+from fleet.queries.planned import planned_time
 from fleet.queries.retention import require_detail
 from fleet.queries.selection import GroupFilter, Selection, select
 from fleet.store.fields import integer_sum
-from fleet.store.models import Node, NodeGroup, Price, Silence, Span
+from fleet.store.models import Node, NodeGroup, Price, Span
 
 Part = tuple[int, int]
 """A group, and one of its nodes or 0 for all of them."""
-Measure = Callable[[Selection, int, int], dict[Part, Tally]]
 
 _DEPTHS = {"fleet": 0, "project": 1, "cluster": 2, "nodeset": 3}
 
@@ -57,12 +55,15 @@ class Report:
     def __init__(self, selection: Selection, window: Window, nodes: Collection[int] = ()) -> None:
         self._selection = selection
         start, end = bounds(window, selection)
-        measure = _of_nodes(nodes) if nodes else _of_groups
-        self._time = measure(selection, start, end)
-        self._planned = _planned(selection, start, end, measure)
+        self._time = (
+            _of_nodes(selection, nodes, start, end) if nodes else _of_groups(selection, start, end)
+        )
         self._prices = dict(Price.objects.values_list("machine_type", "per_hour"))
         outages = outages_during(selection, start, end)
         outages = outages.filter(node__in=nodes) if nodes else outages
+        self._planned: Counter[Part] = Counter()
+        for group, node_id, ms in planned_time(selection, outages, start, end):
+            self._planned[group, node_id if nodes else 0] += ms
         began = Q(start__gte=start, started_after__isnull=False)
         counted = outages.values_list("group", "cause", *(["node"] if nodes else []))
         self._outages = [
@@ -97,7 +98,7 @@ class Report:
             group = self._selection.groups[part[0]]
             accounts[key(part)].add_time(
                 time,
-                self._planned.get(part, 0),
+                min(self._planned.get(part, 0), time.out),
                 gpus=group.gpus,
                 reserved=group.provisioning == "reserved",
                 price=self._prices.get(group.machine_type),
@@ -138,18 +139,17 @@ def _of_groups(selection: Selection, start: int, end: int) -> dict[Part, Tally]:
     return {(group, 0): time for group, time in node_time(selection, start, end).items()}
 
 
-def _of_nodes(nodes: Collection[int]) -> Measure:
-    def measure(selection: Selection, start: int, end: int) -> dict[Part, Tally]:
-        totals: defaultdict[Part, Tally] = defaultdict(Tally)
-        for group, node, status, length, watched in _clipped_spans(selection, nodes, start, end):
-            if group in selection.groups:
-                tally = totals[group, node]
-                tally.add(status, watched)
-                if length > watched:
-                    tally.add(Status.UNKNOWN, length - watched)
-        return totals
-
-    return measure
+def _of_nodes(
+    selection: Selection, nodes: Collection[int], start: int, end: int
+) -> dict[Part, Tally]:
+    totals: defaultdict[Part, Tally] = defaultdict(Tally)
+    for group, node, status, length, watched in _clipped_spans(selection, nodes, start, end):
+        if group in selection.groups:
+            tally = totals[group, node]
+            tally.add(status, watched)
+            if length > watched:
+                tally.add(Status.UNKNOWN, length - watched)
+    return totals
 
 
 def _clipped_spans(
@@ -176,28 +176,3 @@ def _clipped_spans(
             length=integer_sum(Least("end", end) - Greatest("start", start)),
             watched=integer_sum(Least("watch_end", high) - Greatest("watch_start", low)),
         )
-
-
-def _planned(selection: Selection, start: int, end: int, measure: Measure) -> dict[Part, float]:
-    """Out time within maintenance windows, counted once where windows overlap."""
-    windows = Silence.objects.filter(
-        maintenance=True, starts_at__lt=from_ms(end), ends_at__gt=from_ms(start)
-    )
-    periods = defaultdict(list)
-    for window in windows:
-        period = (max(start, to_ms(window.starts_at)), min(end, to_ms(window.ends_at)))
-        for pk, group in selection.groups.items():
-            cluster = selection.cluster_of(pk)
-            if covers(window, cluster.project, cluster.name, cluster.labels) and covers_nodeset(
-                window, group.nodeset
-            ):
-                periods[pk].append(period)
-    groups_in = defaultdict(list)
-    for pk, own in periods.items():
-        for period in merged(own):
-            groups_in[period].append(pk)
-    planned: defaultdict[Part, float] = defaultdict(float)
-    for period, groups in groups_in.items():
-        for part, time in measure(selection.narrowed(groups), *period).items():
-            planned[part] += time.out
-    return planned

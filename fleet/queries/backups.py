@@ -8,7 +8,7 @@ from typing import Annotated
 
 from fleet.domain.backups import BackupState, judge_runs
 from fleet.domain.names import name_part, natural_key, region_of, short_name
-from fleet.queries.filters import ClusterFilter, Several, Text
+from fleet.queries.filters import ClusterFilter, Several, Text, canonical_name
 from fleet.queries.ledger import BackupRow, Ledger
 from fleet.queries.paging import Page, Paging, page_of_rows
 from fleet.store.models import Lustre
@@ -56,17 +56,19 @@ def upcoming(rows: list[BackupRow]) -> list[BackupRow]:
 
 
 def matching_backups(matching: BackupFilter, ledger: Ledger) -> list[BackupRow]:
+    lustre, cluster = canonical_name(matching.lustre), canonical_name(matching.cluster)
+
     def matches(row: BackupRow) -> bool:
         clusters = (
             [row.cluster] if row.bucket else list(ledger.mounted_by.get(row.lustre or "", []))
         )
-        region = region_of(name_part(row.lustre or row.cluster or "", "locations"))
+        location = name_part(row.lustre or row.cluster or "", "locations")
         return (
             (not matching.state or row.state in matching.state)
             and matching.project in ("", row.project)
-            and matching.location in ("", region)
-            and _names(matching.lustre, [row.lustre])
-            and _names(matching.cluster, clusters)
+            and matching.location in ("", location, region_of(location))
+            and _names(lustre, [row.lustre])
+            and _names(cluster, clusters)
         )
 
     return list(filter(matches, ledger.rows()))

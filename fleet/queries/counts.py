@@ -56,7 +56,7 @@ def count_nodes(matching: NodeFilter, selection: Selection) -> list[Cell]:
         cell
         for cell in cells
         if (not matching.status or cell.status in matching.status)
-        and (not matching.state or (cell.state or UNSET) == matching.state.upper())
+        and (not matching.state or (cell.state.lower() or UNSET) in matching.state)
     ]
 
 

@@ -49,7 +49,7 @@ def effect_of(operation: OperationRow, now: datetime) -> Effect:
     def nodes(at: datetime | None) -> dict[str, int] | None:
         if at and is_pruned(to_ms(at)):
             return None
-        tally = node_tally(count_nodes(NodeFilter(at=at), selection))
+        tally = node_tally(count_nodes(NodeFilter(at=at and min(at, now)), selection))
         return tally.whole_counts() if tally.total else None
 
     return Effect(changes, nodes(operation.created_at), nodes(operation.ended_at))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import reduce
 from operator import or_
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_origin
 from urllib.parse import urlencode
 
 from django.db.models import Q
@@ -28,6 +28,19 @@ from fleet.store.models import Source
 # An offset's "+" turns into a space when a URL is typed without escaping.
 _LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d:?\d\d$)|(?<=\.\d{3}) |(?<=\.\d{6}) ")
 _SHORT_DATE = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_NAMES = {
+    "project",
+    "location",
+    "cluster",
+    "nodeset",
+    "partition",
+    "zone",
+    "machine_type",
+    "provisioning",
+    "node",
+    "lustre",
+    "type",
+}
 _YEARS = range(1970, 2200)
 
 
@@ -64,9 +77,15 @@ def split_words(value: Any) -> list[Any]:
     return list(value)
 
 
+def _project_id(text: str) -> str:
+    project = text.removeprefix("projects/")
+    return project_ids().get(project, project) if project.isdecimal() else project
+
+
 Moment = Annotated[datetime, BeforeValidator(parse_moment)]
 Text = Annotated[str, StringConstraints(max_length=4000), AfterValidator(_storable)]
 Word = Annotated[Text, BeforeValidator(lower)]
+Project = Annotated[Word, AfterValidator(_project_id)]
 RowId = Annotated[int, Field(ge=1, le=2**63 - 1)]
 Title = Annotated[Text, StringConstraints(min_length=1, max_length=100)]
 AnyCase = BeforeValidator(lower)
@@ -101,12 +120,20 @@ class Filter(BaseModel):
 
     @classmethod
     def parse(cls, query: QueryDict, *, besides: Sequence[str] = ()) -> Self:
-        """Blank values are no filter, and repeated ones count as a list."""
+        """Blank values are no filter. A filter that takes several may be repeated."""
         given = {key: [v for v in values if v.strip()] for key, values in query.lists()}
         if unknown := sorted(given.keys() - {*cls.parameters(), *besides}):
             known = ", ".join([*cls.parameters(), *besides])
             raise UserError(f"Unknown filter `{unknown[0]}`. Use one of: {known}.")
         values = {key: ",".join(each) for key, each in given.items() if each and key not in besides}
+        lists = {
+            name
+            for name, field in cls.model_fields.items()
+            if get_origin(field.annotation) is tuple
+        }
+        for key, value in values.items():
+            if key not in lists and (len(given[key]) > 1 or (key in _NAMES and "," in value)):
+                raise UserError(f"`{key}` takes one value.")
         try:
             return cls.model_validate(values)
         except ValidationError as error:
@@ -126,7 +153,7 @@ class Filter(BaseModel):
 
 
 class ProjectFilter(Filter):
-    project: Word = Field("", description="A project id.")
+    project: Project = Field("", description="A project id.")
     location: Word = Field("", description="A region.")
 
     def place(self, through: str = "") -> Q:

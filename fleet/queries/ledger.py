@@ -11,11 +11,12 @@ from django.db.models import Max, Min, Q
 from fleet.domain import backups
 from fleet.domain.backups import BackupState, Evidence, SeenExport
 from fleet.domain.clusters import HOME
-from fleet.domain.names import name_part, with_project_id
+from fleet.domain.feeds import FeedKind
+from fleet.domain.names import in_project, name_part, with_project_id
 from fleet.domain.operations import OperationState
 from fleet.domain.schedules import Schedule
 from fleet.queries.filters import project_ids
-from fleet.store.models import Cluster, Export, ExportWatch, Lustre
+from fleet.store.models import Cluster, Export, ExportWatch, Feed, Lustre
 
 _ANY_BUCKET = "*"
 
@@ -35,9 +36,12 @@ class BackupRow:
     """Empty when Google gives no time of day."""
     next_run_date: date | None = None
     longest_gap_hours: float | None = None
+    first_export: datetime | None = None
     last_export: datetime | None = None
     last_good_export: datetime | None = None
     collides_with: list[str] = field(default_factory=list)
+    stale: bool = False
+    """The instance's exports could be listed once, but not lately."""
 
     @property
     def project(self) -> str:
@@ -69,6 +73,8 @@ class Ledger:
         self._instances = {name: pk for name, pk, _ in instances}
         self._created = {name: created_at for name, _, created_at in instances}
         self._summaries = _summaries()
+        lapsed = Feed.objects.filter(kind=FeedKind.LUSTRE_OPERATIONS, stale_at__lt=now)
+        self._stale_zones = set(lapsed.values_list("parent", flat=True))
         self.mounted_by = self._mounts()
         scheduling = Cluster.objects.filter(ended_at=None, backup_since__isnull=False)
         self.plans = [self._plan(cluster) for cluster in scheduling.order_by("name")]
@@ -97,12 +103,22 @@ class Ledger:
         known = {*self._instances, *self.mounted_by}
         return scheduled + [self._unscheduled(lustre) for lustre in known - covering.keys()]
 
+    def _resolved(self, reference: str, cluster: str) -> str:
+        """Only Vertex AI reveals a project's number, so an unknown one may be the cluster's own."""
+        name, project = with_project_id(reference, self._ids), name_part(cluster, "projects")
+        own = in_project(name, project)
+        unknown = name_part(name, "projects").isdecimal() and project not in self._ids.values()
+        return own if unknown and own in self._instances else name
+
+    def _is_stale(self, lustre: str) -> bool:
+        return lustre.partition("/instances/")[0] in self._stale_zones
+
     def _mounts(self) -> dict[str, dict[str, list[str]]]:
         mounted_by: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
         live = Cluster.objects.filter(ended_at=None).order_by("name")
         for cluster, mounts in live.values_list("name", "mounts"):
             for reference, users in mounts.items():
-                lustre = with_project_id(reference, self._ids)
+                lustre = self._resolved(reference, cluster)
                 if users != [HOME] or lustre in self._instances:
                     mounted_by[lustre].setdefault(cluster, []).extend(users)
         return dict(mounted_by)
@@ -110,9 +126,9 @@ class Ledger:
     def _plan(self, cluster: Cluster) -> Plan:
         config, schedule = cluster.config, cluster.config.backup
         assert schedule
-        lustres = {with_project_id(name, self._ids) for name in config.backed_up}
+        lustres = {self._resolved(name, cluster.name) for name in config.backed_up}
         # Google does not say whether a home directory is covered, so its exports decide.
-        home = with_project_id(config.home_storage, self._ids)
+        home = self._resolved(config.home_storage, cluster.name)
         if not schedule.lustres and self._summaries[home, schedule.bucket].first:
             lustres.add(home)
         return Plan(cluster, schedule, sorted(lustres))
@@ -156,6 +172,8 @@ class Ledger:
                     next_run=next_run if schedule.time else None,
                     next_run_date=next_run.date() if next_run else None,
                     longest_gap_hours=gap / timedelta(hours=1) if gap else None,
+                    stale=self._is_stale(lustre),
+                    first_export=summary.first,
                     last_export=summary.last,
                     last_good_export=summary.last_good,
                     collides_with=self._collisions(plan, lustre, covering.get(lustre, [])),
@@ -189,6 +207,8 @@ class Ledger:
             detail="No schedule names this home directory."
             if only_home
             else "No schedule covers it.",
+            stale=self._is_stale(lustre),
+            first_export=summary.first,
             last_export=summary.last,
             last_good_export=summary.last_good,
         )

@@ -2,6 +2,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
+from pydantic import AfterValidator
+
 from fleet.domain.feeds import FeedKind
 from fleet.domain.names import name_part
 from fleet.domain.operations import OperationState
@@ -13,10 +15,26 @@ from fleet.store.models import Export, Lustre
 
 ACTIVE = "active"
 DELETED = "deleted"
+_STATES = (
+    ACTIVE,
+    "creating",
+    "deleting",
+    "upgrading",
+    "repairing",
+    "stopped",
+    "updating",
+    "suspended",
+)
+
+
+def _state(state: str) -> str:
+    if state not in _STATES and not Lustre.objects.filter(state=state).exists():
+        raise ValueError(f"use one of {', '.join(_STATES)}")
+    return state
 
 
 class LustreFilter(ProjectFilter):
-    state: Annotated[tuple[Word, ...], Several] = ()
+    state: Annotated[tuple[Annotated[Word, AfterValidator(_state)], ...], Several] = ()
 
 
 class ExportFilter(ProjectFilter, Window):
@@ -103,7 +121,10 @@ def _rows(instances: list[Lustre], now: datetime) -> list[LustreRow]:
             each.labels,
             each.maintenance_start,
             each.maintenance_end,
-            *feeds.get((kind, each.source_id, "-"), Freshness()),
+            *feeds.get(
+                (kind, each.source_id, "-"),
+                feeds.get((kind, each.source_id, each.location), Freshness()),
+            ),
         )
         for each in instances
     ]

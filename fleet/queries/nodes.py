@@ -24,7 +24,7 @@ from fleet.domain import hostlist, reasons
 from fleet.domain.names import natural_key
 from fleet.domain.status import OUT, WORKING, Cause, Status, likely_cause
 from fleet.domain.time import from_ms, to_ms
-from fleet.queries.filters import AnyCase, Moment, Text, contains, split_words
+from fleet.queries.filters import AnyCase, Moment, Several, Text, contains, split_words
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.queries.selection import UNSET, GroupFilter, Selection, select
 from fleet.store.models import Node, Span
@@ -45,7 +45,9 @@ class NodeFilter(GroupFilter):
     status: Annotated[tuple[Status, ...], BeforeValidator(_statuses)] = Field(
         (), description="Statuses, separated by commas. `out` and `working` name several."
     )
-    state: Text = Field("", description="Google's own lifecycle state, such as ACTIVE.")
+    state: Annotated[tuple[Text, ...], Several] = Field(
+        (), description="Google's own lifecycle states, such as ACTIVE."
+    )
     reason: Text = Field("", description="The whole reason. `#` stands for any number.")
     sub_block: Text = ""
     q: Text = Field("", description="Part of a name, VM, reason or flag; or a Slurm hostlist.")
@@ -101,11 +103,10 @@ def matching_nodes(matching: NodeFilter, selection: Selection, blind: set[int]) 
         nodes = nodes.filter(
             wanted | unseen if Status.UNKNOWN in matching.status else wanted & ~unseen
         )
-    exact = {
-        "state": matching.state.upper(),
-        "sub_block": matching.sub_block,
-    }
-    nodes = nodes.filter(**{name: "" if v == UNSET else v for name, v in exact.items() if v})
+    if matching.state:
+        nodes = nodes.filter(state__in=["" if s == UNSET else s.upper() for s in matching.state])
+    if matching.sub_block:
+        nodes = nodes.filter(sub_block=matching.sub_block)
     return nodes.filter(_giving(matching.reason), _search(matching.q))
 
 
@@ -204,8 +205,8 @@ def _shown(selection: Selection, blind: set[int], moment: datetime | None) -> di
 
 def _giving(reason: str) -> Q:
     if reasons.MASK in reason:
-        return Q(held_reason__regex=reasons.pattern(reason))
-    return Q(held_reason="" if reason == UNSET else reason) if reason else Q()
+        return Q(held_reason__iregex=reasons.pattern(reason))
+    return Q(held_reason__iexact="" if reason == UNSET else reason) if reason else Q()
 
 
 def _search(text: str) -> Q:

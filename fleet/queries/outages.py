@@ -74,7 +74,10 @@ _COLUMNS = (
 def outages_during(selection: Selection, start: int, end: int) -> QuerySet[Outage]:
     if start >= end:
         return Outage.objects.none()
-    ended_later = Q(end__gt=start) | Q(end=None) if start > selection.history[0] else Q()
+    # An outage that is open on a stale cluster is known only up to the last listing.
+    unseen = [pk for pk in selection.stale if (selection.clusters[pk].history_end or 0) <= start]
+    ongoing = Q(end=None) & ~Q(cluster__in=unseen)
+    ended_later = Q(end__gt=start) | ongoing if start > selection.history[0] else Q()
     return Outage.objects.filter(selection.holds(), ended_later, start__lt=end)
 
 
@@ -111,7 +114,7 @@ def list_outages(matching: OutageFilter, now: datetime, paging: Paging) -> Page[
     outages = outages.filter(contains(matching.q, "reason", "node__name", "instance", "host"))
     if matching.node:
         outages = outages.filter(
-            node__name=matching.node, node__sort_key=natural_key(matching.node)
+            node__name__iexact=matching.node, node__sort_key=natural_key(matching.node)
         )
     if matching.cause:
         outages = outages.filter(cause__in=matching.cause)

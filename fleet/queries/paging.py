@@ -9,6 +9,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from fleet.domain.errors import UserError
 from fleet.store.snapshot import snapshot
@@ -76,12 +77,14 @@ def page_of_rows(
 def every_page(
     lister: Lister[FilterT, RowT], matching: FilterT, now: datetime
 ) -> Iterator[list[RowT]]:
+    """Polls go on during a long export, so time must too, or their data would not look fresh."""
     cursor: str | None = ""
+    lag = timezone.now() - now
     while cursor is not None:
         with snapshot():
             page = lister(matching, now, Paging(EXPORT_BATCH, cursor))
         yield page.rows
-        cursor = page.next
+        cursor, now = page.next, timezone.now() - lag
 
 
 def every_row(lister: Lister[FilterT, RowT], matching: FilterT, now: datetime) -> list[RowT]:

@@ -1,6 +1,5 @@
 """The clusters and node groups that a question is about."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -10,8 +9,9 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Greatest
 from pydantic import Field
 
+from fleet.domain.errors import UserError
 from fleet.domain.scopes import has_label
-from fleet.domain.time import to_ms
+from fleet.domain.time import MINUTE, to_ms
 from fleet.queries.filters import AnyCase, ClusterFilter, Text, Word
 from fleet.queries.retention import require_detail
 from fleet.store.fields import integer_sum
@@ -69,16 +69,13 @@ class Selection:
             for pk, cluster in self.clusters.items()
         }
 
-    def narrowed(self, groups: Collection[int]) -> "Selection":
-        kept = {pk: self.groups[pk] for pk in groups}
-        clusters = {group.cluster_id: self.clusters[group.cluster_id] for group in kept.values()}
-        return Selection(self.now, clusters, kept, whole_clusters=False, whole_fleet=False)
-
     def blind_at(self, moment: datetime | None) -> set[int]:
         """The clusters whose nodes are unknown at a past moment, or now."""
         if moment is None:
             return self.stale
         time = to_ms(moment)
+        if time > self.history[1] + MINUTE:
+            raise UserError("Bad value for `at`: that time is in the future.")
         require_detail(time)
         in_gap = self.gaps().filter(start__lt=time, end__gt=time).values_list("cluster", flat=True)
         return {*in_gap, *(pk for pk in self.stale if (self.clusters[pk].history_end or 0) < time)}

@@ -12,13 +12,13 @@ from django.db.models import Case, Count, F, Max, Q, QuerySet, TextField, Value,
 from fleet.domain.errors import NotFoundError
 from fleet.domain.feeds import Api, FeedKind, Health, Problem
 from fleet.domain.names import name_part
-from fleet.queries.filters import AnyCase, Filter, Several, Word
+from fleet.queries.filters import AnyCase, Filter, Project, Several
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.store.models import Feed, Source
 
 
 class SourceFilter(Filter):
-    project: Word = ""
+    project: Project = ""
 
 
 class FeedFilter(SourceFilter):

@@ -68,7 +68,7 @@ CASES = {
     ),
     "backup_missed": (0, lambda w: None, "fs was missed"),
     "backup_unscheduled": (0, lambda w: w.training(), "No schedule backs up fs"),
-    "backup_too_old": (25, lambda w: None, "fs is over 25 h old"),
+    "backup_too_old": (25, lambda w: None, "fs has had no good export for over 25 h"),
     "lustre_not_active": (0, lambda w: w.lustres(lustre(state="STOPPED")), "fs is stopped"),
 }
 
@@ -102,7 +102,7 @@ def test_a_condition_is_quiet_on_a_healthy_fleet_and_fires_on_its_trouble(
     assert summary in pager.admin.text(pager.admin.item("/alerts")["url"])
 
 
-@pytest.mark.parametrize("condition", sorted(CASES.keys() - {"operation_failed", "job_failed"}))
+@pytest.mark.parametrize("condition", CASES)
 def test_no_alert_resolves_while_its_listings_fail(pager, world, healthy, condition):
     threshold, trouble, _ = CASES[condition]
     pager.rule(condition, threshold=threshold)

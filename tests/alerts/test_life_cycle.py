@@ -179,3 +179,33 @@ def test_the_rule_form_previews_the_last_thirty_days(pager, fleet):
     assert "fired 1 time, for 2 min" in previewed(threshold="2")
     assert "fired 1 time, for 30 s" in previewed(for_seconds="90")
     assert "fired 1 time, for 5 min" in previewed(keep_firing_seconds="300")
+
+
+def test_an_alert_that_fired_before_a_silence_is_announced_again_after_it(pager, fleet):
+    pager.rule()
+    fleet([1])
+    pager.create("/silences", ends_at=at(minutes=4), comment="Looking into it")
+    fleet([1])
+    fleet([1])
+    assert pager.heard == ["firing", "firing"]
+
+
+def test_only_an_alert_that_was_announced_is_announced_as_resolved(pager, world):
+    pager.rule()
+    pager.create("/silences", cluster="b", hours=1, comment="Firmware")
+    world.clusters(google.cluster("a"), google.cluster("b"))
+    for down in ([0], []):
+        for cluster in "ab":
+            world.nodes(*nodes(2, down), cluster=cluster)
+        pager.round(minutes=1)
+    assert [len(request.json["data"]["alerts"]) for request in pager.receiver.requests] == [1, 1]
+
+
+def test_a_rule_can_be_sent_back_as_it_was_read_and_its_alerts_follow_a_new_name(pager, fleet):
+    rule = pager.rule()
+    fleet([1])
+    assert (
+        pager.admin.send(f"/rules/{rule['id']}", rule | {"name": "new"}, "PUT").status_code == 200
+    )
+    fleet([1])
+    assert (pager.admin.item("/alerts")["rule"], pager.heard) == ("new", ["firing"])

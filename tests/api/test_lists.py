@@ -3,9 +3,11 @@ import json
 
 import openpyxl
 import pytest
+from django.utils import timezone
 
 from fleet.api import workbooks
 from fleet.queries import paging
+from fleet.queries.nodes import NodeFilter, list_nodes
 from tests.support import google
 from tests.support.browsing import links, parse_csv
 from tests.support.google import node, nodes
@@ -46,6 +48,8 @@ def test_paging_neither_skips_nor_repeats_while_polls_run(twelve, viewer):
         ({"q": "xid 79"}, ["2", "10"]),
         ({"q": "GPU-11"}, ["11"]),
         ({"q": "a-gpu-[1,9-10]"}, ["1", "9", "10"]),
+        ({"q": "a-gpu-1,login"}, ["1"]),
+        ({"reason": "xid 79", "project": "projects/P"}, ["2", "10"]),
         ({"q": "%"}, []),
         ({"partition": "none"}, []),
         ({"cluster": google.CLUSTER, "status": "down"}, ["2", "10"]),
@@ -64,6 +68,10 @@ def test_list_histogram_and_page_agree_under_a_filter(twelve, viewer, query, exp
     [
         ("/nodes?colour=red", "`colour`"),
         ("/nodes?status=asleep", "`status`"),
+        ("/nodes?cluster=a&cluster=b", "`cluster` takes one"),
+        ("/nodes?zone=x,y", "`zone` takes one"),
+        ("/nodes?at=2030-01-01", "in the future"),
+        ("/lustre?state=bogus", "`state`"),
         ("/nodes?limit=1001", "`limit`"),
         ("/nodes?cursor=nonsense", "`cursor`"),
         ("/nodes?format=pdf", "`format`"),
@@ -132,3 +140,12 @@ def test_a_sheet_that_would_overflow_is_refused(twelve, viewer, monkeypatch):
 def test_every_error_has_one_shape(viewer, method, path, status):
     response = viewer.send(path, method=method)
     assert (response.status_code, list(response.json())) == (status, ["detail"])
+
+
+def test_a_slow_export_stays_current_while_polls_go_on(twelve, viewer, monkeypatch):
+    monkeypatch.setattr(paging, "EXPORT_BATCH", 2)
+    rows = []
+    for batch in paging.every_page(list_nodes, NodeFilter(status="idle"), timezone.now()):
+        rows += batch
+        twelve.poll(minutes=2)
+    assert len(rows) == 10

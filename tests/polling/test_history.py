@@ -129,3 +129,20 @@ def test_a_clock_that_steps_back_leaves_no_overlap_and_polling_goes_on(world, vi
     for _ in range(31):
         world.poll(minutes=2)
     assert timeline(viewer) == [(at(), "idle"), (at(minutes=2), "down")]
+
+
+def test_a_listing_that_is_older_than_the_stored_one_changes_nothing(world, viewer):
+    world.fleet(node("n"))
+    world.poll()
+    world.fleet(node("n", "DOWN"))
+    world.poll(seconds=-5)
+    assert viewer.item("/nodes")["status"] == "idle"
+
+
+def test_a_cluster_that_is_gone_by_the_next_listing_had_its_nodes_until_then(world, viewer):
+    world.fleet(node("n"))
+    world.poll()
+    world.clusters()
+    world.fail("not_found", "/nodes")
+    world.poll(minutes=2)
+    assert viewer.item("/reports/availability")["idle_hours"] * 60 == 2

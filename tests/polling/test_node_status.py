@@ -63,3 +63,24 @@ def test_a_nul_byte_or_a_megabyte_in_a_reason_breaks_nothing(world, viewer):
     first, second = viewer.items("/nodes")
     assert first["reason"] == "a\ufffdb \\u0000"
     assert second["reason"] == "x" * 1999 + "…"
+
+
+@pytest.mark.parametrize(
+    ("fields", "flags", "status"),
+    [
+        ({"state": "CREATING"}, "IDLE", "starting"),
+        ({"state": "UNPROVISIONED"}, "IDLE", "off"),
+        ({"state": "SUSPENDING"}, "IDLE", "off"),
+        ({}, "IDLE+POWERING_UP", "starting"),
+        ({}, "IDLE+NOT_RESPONDING+POWERING_DOWN", "off"),
+        ({}, "IDLE+NOT_RESPONDING+POWERED_DOWN", "off"),
+        ({"acceptingJobs": True}, "CLOUD", "idle"),
+        ({"stateMessage": None, "computeEngineDetails": None}, "CLOUD", "up"),
+    ],
+)
+def test_the_state_or_one_flag_is_enough_by_itself(world, viewer, fields, flags, status):
+    world.fleet(node("n", flags, **fields))
+    world.poll()
+    assert (
+        viewer.item("/nodes", state=f"failed,{fields.get('state', 'active')}")["status"] == status
+    )

@@ -94,3 +94,11 @@ def test_a_running_operation_goes_stale_when_it_cannot_be_seen(world, viewer):
     world.poll(minutes=10)
     assert viewer.item("/operations", cluster="a")["stale"]
     assert viewer.items("/operations", cluster=f"{google.REGION}/clusters/b") == []
+
+
+def test_steps_are_kept_when_a_failure_comes_without_them(world, viewer):
+    world.operations(operation("op", at(), [("createNodeset", "IN_PROGRESS")]))
+    world.poll()
+    world.operations(operation("op", at(), ended=at(seconds=30), error={"code": 8}))
+    world.poll(minutes=1)
+    assert "Failed during “Create node set”" in page(viewer)

@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from fleet.ingest.pruning import prune
-from fleet.store.models import Census, Rollup, Source, Span
+from fleet.store.models import Census, Rollup, Silence, Source, Span
 from tests.support import google
 from tests.support.google import node, operation
 from tests.support.world import at
@@ -15,6 +15,7 @@ def pruned(world, viewer, settings):
     """Forty days of history, of which thirty are kept. Gives the first days' report from before."""
     settings.FLEET_RETENTION_DAYS = 30
     Source.objects.update(interval=5 * 86_400)
+    Silence.objects.create(maintenance=True, starts_at=at(hours=1), ends_at=at(minutes=95))
     listed = operation("listed", at(), ended=at())
     world.operations(listed, operation("forgotten", at(), ended=at()), operation("running", at()))
     for days, flags in [
@@ -37,6 +38,7 @@ def test_daily_totals_outlive_the_detail(pruned, viewer):
     assert (Span.objects.count(), Census.objects.count()) == (2, 3)
     assert Rollup.objects.filter(width=3_600_000).count() <= 31 * 24
     assert viewer.item("/reports/availability", **FIRST_DAYS) == pruned
+    assert pruned["planned_hours"] * 60 == 35
     assert len(viewer.items("/nodes/history")) == 41
 
 

@@ -60,8 +60,9 @@ def test_a_recording_holds_no_secrets_and_replays_to_the_same_fleet(settings, ad
     assert admin.item("/sources")["paused"]
 
 
-def test_replaying_twice_changes_nothing(replay):
-    gone = line(START, f"{google.REGION}/clusters", {})
+@pytest.mark.parametrize("then", [[], [google.cluster(createTime=google.stamp(START))]])
+def test_replaying_twice_changes_nothing(replay, then):
+    gone = line(START, f"{google.REGION}/clusters", {"clusters": then})
     recording = CLUSTERS + nodes_line(3, "IDLE") + nodes_line(2, "DOWN") + gone
     assert replay(recording) == "Loaded 4 listings.\n"
     before = everything_stored()

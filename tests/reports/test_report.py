@@ -171,3 +171,49 @@ def test_promtool_accepts_the_metrics(four_hours, viewer):
         ["promtool", "check", "metrics"], input=metrics, text=True, capture_output=True
     )
     assert (check.returncode, check.stderr) == (0, "")
+
+
+def test_each_status_counts_on_its_own_side(world, viewer):
+    world.watch(interval=3600)
+    flags = ["IDLE", "ALLOCATED", "MIXED+DRAIN", "CLOUD", "DOWN", "DRAIN", "MAINTENANCE", "FUTURE"]
+    others = [
+        node("r", state="REPAIRING"),
+        node("u", state="NEW"),
+        node("s", provisioningModel="SPOT"),
+    ]
+    world.fleet(*(node(f"n-{n}", each) for n, each in enumerate(flags)), *others)
+    world.poll()
+    world.wait(hours=1)
+    row = viewer.item("/reports/availability")
+    assert (row["availability"], row["utilisation"], row["coverage"]) == (5 / 8, 2 / 4, 10 / 11)
+    assert (row["outages"], row["failures"], row["idle_reserved_hours"]) == (3, 0, 1)
+
+
+def test_a_node_that_moves_leaves_its_hours_with_its_old_node_set(world, viewer):
+    world.watch(interval=3600)
+    for nodeset in ("old", "new"):
+        world.fleet(node("n", nodeset=nodeset))
+        world.poll()
+        world.wait(hours=1)
+    assert viewer.item("/reports/availability", by="node", nodeset="old")["total_hours"] == 1
+
+
+def test_planned_time_costs_nothing_and_outlasts_a_change_of_labels(world, admin):
+    world.watch(interval=3600)
+    admin.send("/prices", {"machine_type": "a3-ultragpu-8g", "per_hour": 10}, "PUT")
+    admin.send(
+        "/silences", {"label": "env=prod", "hours": 1, "maintenance": True, "comment": "Firmware"}
+    )
+    world.nodes(node("n", "DOWN"))
+    for env in ("prod", "dev"):
+        world.clusters(google.cluster(labels={"env": env}))
+        world.poll()
+        world.wait(hours=1.5)
+    row = admin.item("/reports/availability")
+    assert (row["planned_hours"], row["downtime_cost"]) == (1, 20)
+
+
+def test_a_time_that_was_not_observed_has_no_outages(four_hours, viewer):
+    four_hours.wait(days=2)
+    row = viewer.item("/reports/availability", from_="2026-03-03")
+    assert (row["coverage"], row["outages"], row["availability"]) == (0, 0, None)

@@ -165,3 +165,17 @@ def test_exports_are_kept_after_google_forgets_them(scheduled, viewer):
     scheduled.poll(minutes=1)
     row = viewer.item("/lustre/exports", lustre="fs")
     assert (row["state"], row["bytes_copied"], row["objects_copied"]) == ("succeeded", 2048, 3)
+
+
+def test_a_backup_is_stale_while_its_exports_cannot_be_listed(scheduled, viewer):
+    assert not viewer.item("/backups")["stale"]
+    scheduled.wait(minutes=4)
+    assert viewer.item("/backups", location="us-central1-a", project="42")["stale"]
+
+
+def test_a_project_number_that_vertex_never_revealed_still_joins(world, viewer):
+    reference = {"lustre": {"lustre": "projects/42/locations/us-central1-a/instances/fs"}}
+    world.clusters(google.cluster(storageResources={"fs": reference}))
+    world.lustres(lustre())
+    world.poll()
+    assert viewer.item("/backups")["cluster"] == google.CLUSTER

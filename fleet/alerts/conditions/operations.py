@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from fleet.alerts.situation import Finding, Situation
+from fleet.domain.feeds import FeedKind
 from fleet.domain.names import short_name
 from fleet.domain.operations import OperationState
 from fleet.domain.wording import clipped, duration
@@ -12,6 +13,7 @@ from fleet.store.models import Rule
 
 def failed(rule: Rule, situation: Situation) -> Iterator[Finding]:
     """For a day, or until a later operation on the same cluster succeeds."""
+    yield from situation.unseen(rule, FeedKind.DIRECTOR_OPERATIONS, FeedKind.TRAINING_OPERATIONS)
     mended = set()
     for operation in situation.operations:
         if operation.state is OperationState.SUCCEEDED and operation.target:

@@ -31,12 +31,12 @@ def unscheduled(rule: Rule, situation: Situation) -> Iterator[Finding]:
 def too_old(rule: Rule, situation: Situation) -> Iterator[Finding]:
     """Needs an export to go by: one that was never seen may just be invisible to Fleet."""
     for row in situation.backups:
-        if not row.lustre or not row.last_export:
-            continue
-        age = situation.now - row.last_good_export if row.last_good_export else None
-        if age is None or age > timedelta(hours=rule.threshold):
-            news = f"is over {rule.threshold:g} h old" if age else "has never been seen"
-            yield _finding(situation, row, f"A good export of {short_name(row.lustre)} {news}")
+        since = row.last_good_export or row.first_export
+        if row.lustre and since and situation.now - since > timedelta(hours=rule.threshold):
+            summary = (
+                f"{short_name(row.lustre)} has had no good export for over {rule.threshold:g} h"
+            )
+            yield _finding(situation, row, summary)
 
 
 def not_active(rule: Rule, situation: Situation) -> Iterator[Finding]:

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 from fleet.alerts.situation import Finding, Situation
 from fleet.domain.clusters import ClusterKind
+from fleet.domain.feeds import FeedKind
 from fleet.domain.names import short_name
 from fleet.domain.wording import clipped
 from fleet.queries.jobs import failed_since
@@ -21,6 +22,7 @@ def cluster_error(rule: Rule, situation: Situation) -> Iterator[Finding]:
 
 
 def job_failed(rule: Rule, situation: Situation) -> Iterator[Finding]:
+    yield from situation.unseen(rule, FeedKind.JOBS)
     for job in failed_since(situation.now - _JOB_NEWS):
         if situation.is_news(job.name, job.ended_at or job.created_at):
             title = clipped(job.display_name, 100) or short_name(job.name)
