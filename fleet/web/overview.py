@@ -20,7 +20,9 @@ from fleet.queries.selection import select
 from fleet.queries.sources import watched_projects
 from fleet.web.links import link
 from fleet.web.pages import filter_of, page, paging_of
-from fleet.web.status_charts import MAX_BARS, RANGES, Period, history_chart, status_histogram
+from fleet.web.status_charts import RANGES, Period, history_chart, status_histogram
+
+_WORST_CHARTED = 10
 
 
 class OverviewFilter(Period):
@@ -43,7 +45,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     by_cluster = cells_by(cells, lambda group: group.cluster_id)
     bars = [
         (row.cluster_id, {"cluster": row.name, "at": at}, by_cluster.get(row.id, []))
-        for row in worst_first.rows
+        for row in worst_first.rows[:_WORST_CHARTED]
     ]
     window = shown.window(now)
     running = OperationFilter(project=project, state=(OperationState.RUNNING,))
@@ -60,7 +62,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "cluster_count": len(clusters),
         "clusters": worst_first,
         "histogram": status_histogram(bars),
-        "charted": min(len(bars), MAX_BARS),
+        "charted": len(bars),
         "history": history_chart(
             selection,
             window,

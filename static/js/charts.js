@@ -27,7 +27,7 @@ function coloured(trace) {
 }
 
 function themed(layout, width) {
-  const axis = { automargin: true, gridcolor: colour("line"), zeroline: false, ticklabelstandoff: 5 };
+  const axis = { automargin: true, gridcolor: colour("line"), zeroline: false, separatethousands: true, ticklabelstandoff: 5 };
   return {
     // A finger that drags means to scroll the page.
     dragmode: touch.matches ? false : "zoom",
