@@ -1,0 +1,110 @@
+"""Chromium, and what a person does with it."""
+
+import shutil
+from contextlib import contextmanager
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+WIDE = {"width": 1360, "height": 900}
+PHONE = {"width": 390, "height": 664}
+TRAIN_A = "/projects/acme-training/locations/us-central1/clusters/train-a"
+
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+expect.set_options(timeout=20_000)
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium")
+    assert program, "Install Chromium, as `chromium` on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=_QUIET)
+
+
+def visit(page, address):
+    """Open a page and wait for its charts."""
+    page.goto(address)
+    expect(page.locator("main")).to_be_visible()
+    expect(page.locator(".chart:not(:has(.main-svg)), #node-map:empty")).to_have_count(0)
+
+
+def follow(page, name):
+    """Click the first link whose name holds this text."""
+    with page.expect_navigation():
+        page.get_by_role("link", name=name).first.click()
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def choose(page, label, value):
+    """Change a filter, which applies at once."""
+    with page.expect_navigation():
+        page.get_by_label(label, exact=True).select_option(value)
+
+
+def card(page, heading):
+    return page.locator("section.card", has=page.get_by_role("heading", name=heading))
+
+
+def copied_by(button):
+    element = button.element_handle()
+    element.click()
+    element.wait_for_selector("xpath=self::*[.='Copied']")
+    return button.page.evaluate("navigator.clipboard.readText()")
+
+
+def downloaded_by(link):
+    with link.page.expect_download() as download:
+        link.click()
+    return download.value.path().read_bytes()
+
+
+def point_in(shape, across=0.5):
+    """Plotly listens on a layer above its shapes, so they are reached by position."""
+    shape.scroll_into_view_if_needed()
+    box = shape.bounding_box()
+    return box["x"] + box["width"] * across, box["y"] + box["height"] / 2
+
+
+def click_chart(shape, across=0.5):
+    page = shape.page
+    page.mouse.move(*point_in(shape, across))
+    expect(page.locator(".hoverlayer text").first).to_be_attached()
+    with page.expect_navigation():
+        page.mouse.down()
+        page.mouse.up()
+
+
+def serious_violations(page, **options):
+    found = (
+        Axe().run(page, options={"resultTypes": ["violations"], **options}).response["violations"]
+    )
+    return [
+        (page.url, each["id"], each["nodes"][0]["html"])
+        for each in found
+        if each["impact"] in ("serious", "critical")
+    ]
+
+
+def refresh(page):
+    """Turn the page's clock, which the test has installed, on to the end of its next refresh."""
+    page.evaluate(
+        """() => {
+          window.refreshed = new Promise((done) => document.getElementById("refresher")
+            .addEventListener("htmx:finally:request", () => done(), { once: true }));
+        }"""
+    )
+    page.clock.fast_forward(10_000)
+    page.evaluate("window.refreshed")

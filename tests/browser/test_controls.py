@@ -1,0 +1,69 @@
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import follow, visit
+
+pytestmark = pytest.mark.browser
+
+
+def test_the_search_box_and_a_hostlist_are_reached_from_the_keyboard_alone(page):
+    page.keyboard.press("/")
+    page.keyboard.type("train-a")
+    expect(page.locator("#hits a").first).to_contain_text("cluster train-a")
+    page.keyboard.press("ArrowDown")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    copy = page.locator("[data-copy='train-a-a3u-[32-45]']")
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if copy.and_(page.locator(":focus")).count():
+            break
+    page.keyboard.press("Enter")
+    expect(copy).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "train-a-a3u-[32-45]"
+
+
+def test_a_hostlist_typed_after_control_k_filters_the_nodes(page):
+    page.keyboard.press("Control+k")
+    page.keyboard.type("train-a-a3u-[1-3]\n")
+    expect(page.get_by_role("heading", name="3 nodes")).to_be_visible()
+
+
+def test_a_rule_previews_what_it_would_have_done(page):
+    for name in ("Alerts", "Rules", "Burst of failures"):
+        follow(page, name)
+    expect(page.locator("#preview")).to_contain_text(re.compile(r"would have fired \d+ time"))
+    page.get_by_label("Threshold").fill("500")
+    page.keyboard.press("Tab")
+    expect(page.locator("#preview")).to_contain_text("would not have fired")
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "Asia/Kolkata"])
+def test_the_viewers_time_zone_applies_from_the_first_visit(new_page, demo, zone):
+    page = new_page(demo, timezone_id=zone)
+    noon = (datetime.now(UTC) - timedelta(days=2)).replace(hour=12, minute=0)
+    visit(page, f"/changes?from={noon:%Y-%m-%dT%H:%MZ}")
+    expect(page.locator(".freshness")).to_contain_text("Times in Asia/")
+    local = {"Asia/Tokyo": "21:00", "Asia/Kolkata": "17:30"}[zone]
+    expect(page.get_by_label("From")).to_have_value(f"{noon:%Y-%m-%d}T{local}")
+
+
+def test_a_later_visit_offers_what_changed_since_the_last(page):
+    page.clock.set_fixed_time(datetime.now(UTC) + timedelta(hours=1))
+    follow(page, "History")
+    follow(page, "Since I last looked")
+    expect(page).to_have_url(re.compile(r"/changes\?from="))
+
+
+def test_the_rest_docs_can_try_a_request(page):
+    follow(page, "REST API")
+    route = page.locator(".opblock-get", has=page.locator("[data-path='/api/v1/clusters']"))
+    route.locator(".opblock-summary-control").click()
+    route.get_by_role("button", name="Try it out").click()
+    route.get_by_role("button", name="Execute").click()
+    expect(route.locator(".live-responses-table")).to_contain_text("train-a")
