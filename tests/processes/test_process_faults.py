@@ -173,3 +173,17 @@ def test_the_clock_can_step_back(request, deployment):
     offset.write_text("0")
     eventually(lambda: not polled_in_the_past())
     assert broken_invariants(site) == []
+
+
+def test_the_invariant_check_notices_each_kind_of_damage(shared, worker):
+    shared.assert_recovers()
+    worker.terminate()
+    worker.wait()
+    with psycopg.connect(shared.env["DATABASE_URL"]) as connection:
+        connection.execute('UPDATE store_span SET "end" = "end" + 1')
+        connection.execute('UPDATE store_outage SET "end" = NULL')
+        connection.execute("UPDATE store_node SET state = 'FAILED'")
+        connection.execute("UPDATE store_rollup SET idle = idle + 1000")
+    found = " ".join(broken_invariants(shared))
+    for damage in ("overlap", "open outages", "stores the counts", "in rollups"):
+        assert damage in found
