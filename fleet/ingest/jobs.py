@@ -32,19 +32,18 @@ OVERLAP = timedelta(minutes=10)
 @dataclass
 class JobUpdate:
     jobs: list[JobFacts]
-    cursor: dict[str, str] | None = None
     deleted: list[str] = field(default_factory=list)
-    unfinished: bool = False
+    backlog: dict[str, str] | None = None
+    """Where the backlog goes on, or nothing once it is read. None for a recorded listing."""
 
 
 def fetch_jobs(client: Client, feed: Feed) -> JobUpdate:
-    started = timezone.now().isoformat()
-    if "since" not in feed.cursor or "backlog" in feed.cursor:
-        return _fetch_backlog(client, feed, feed.cursor.get("since", started))
+    if "since" not in feed.cursor or "token" in feed.cursor:
+        return _fetch_backlog(client, feed)
     since = min(datetime.fromisoformat(feed.cursor["since"]), timezone.now()) - OVERLAP
     filters = (jobs.NOT_ENDED, jobs.created_since(since))
     pages = chain.from_iterable(client.pages(jobs.LIST, feed.parent, filter=f) for f in filters)
-    update = JobUpdate(jobs.LIST.read(pages, feed.parent), {"since": started})
+    update = JobUpdate(jobs.LIST.read(pages, feed.parent), backlog={})
     listed = {in_project(job.name, feed.source.project) for job in update.jobs}
     location = name_part(feed.parent, "locations")
     were_open = Job.objects.filter(source=feed.source, location=location, ended_at=None)
@@ -59,24 +58,22 @@ def fetch_jobs(client: Client, feed: Feed) -> JobUpdate:
     return update
 
 
-def _fetch_backlog(client: Client, feed: Feed, since: str) -> JobUpdate:
-    resume = {"pageToken": feed.cursor["backlog"]} if "backlog" in feed.cursor else {}
+def _fetch_backlog(client: Client, feed: Feed) -> JobUpdate:
+    resume = {"pageToken": feed.cursor["token"]} if feed.cursor.get("token") else {}
     try:
         pages = list(client.pages(jobs.LIST, feed.parent, most=BACKLOG_PAGES, **resume))
     except ListingError as error:
         if resume and error.status == HTTPStatus.BAD_REQUEST:
-            # The page token has expired.
-            return JobUpdate([], {})
+            # The page token has expired, so the backlog starts again.
+            return JobUpdate([], backlog={"token": "", "slices": feed.cursor["slices"]})
         raise
     token = pages[-1].next_page_token
     slices = int(feed.cursor.get("slices", 0)) + 1
     if token and slices == BACKLOG_SLICES:
         most = BACKLOG_PAGES * BACKLOG_SLICES
         raise ListingError(Problem.MALFORMED, f"The listing runs past the limit of {most:,} pages.")
-    cursor = (
-        {"since": since, "backlog": token, "slices": str(slices)} if token else {"since": since}
-    )
-    return JobUpdate(jobs.LIST.read(pages, feed.parent), cursor, unfinished=bool(token))
+    backlog = {"token": token, "slices": str(slices)} if token else {}
+    return JobUpdate(jobs.LIST.read(pages, feed.parent), backlog=backlog)
 
 
 def record_jobs(poll: Poll, update: JobUpdate) -> Outcome:
@@ -100,9 +97,12 @@ def record_jobs(poll: Poll, update: JobUpdate) -> Outcome:
         )
     deleted = Job.objects.filter(name__in=update.deleted)
     deleted.update(state=DELETED, ended_at=poll.at, gone_at=poll.at)
-    if update.cursor is not None:
-        poll.feed.cursor = update.cursor
-    if update.unfinished:
+    if update.backlog is not None:
+        # Jobs that are created while the backlog is being read must be asked for afterwards.
+        cursor = poll.feed.cursor
+        since = cursor["since"] if "token" in cursor else poll.at.isoformat()
+        poll.feed.cursor = {"since": since, **update.backlog}
+    if update.backlog and update.backlog["token"]:
         return Outcome(len(update.jobs), Pace.AT_ONCE)
     in_use = update.jobs or Job.objects.filter(source=poll.source, location=poll.location).exists()
     return Outcome(len(update.jobs), Pace.NORMAL if in_use else Pace.SLOW)

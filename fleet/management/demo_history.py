@@ -72,7 +72,9 @@ def _instants(cloud: StoryCloud, nodes: int, now: datetime) -> list[datetime]:
     """A larger fleet gets fewer polls, so that the demo opens about as soon."""
     regular = {now - reach + n * step for reach, step in _DENSITIES for n in range(reach // step)}
     instants = sorted(each for each in {*regular, *cloud.moments} if min(regular) <= each < now)
-    return instants[:: ceil(len(instants) * nodes / _NODE_POLLS)]
+    thinned = instants[:: ceil(len(instants) * nodes / _NODE_POLLS)]
+    # After a long pause, the first live poll would see days of faults as one burst.
+    return sorted({*thinned, now - 2 * HOUR})
 
 
 @transaction.atomic

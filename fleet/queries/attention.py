@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from fleet.domain.backups import AT_RISK
 from fleet.domain.operations import OperationState
-from fleet.queries.backups import by_risk
+from fleet.queries.backups import at_risk
 from fleet.queries.clusters import ClusterRow
 from fleet.queries.disagreements import DisagreementRow, disagreements
 from fleet.queries.ledger import BackupRow
@@ -70,5 +69,5 @@ def attention(
             row for row in list_operations(failed, now, Paging(5)).rows if row.name not in alerted
         ],
         disagreements=disagreements(selection)[:5],
-        backups=by_risk([row for row in backups if row.state in AT_RISK or row.collides_with]),
+        backups=at_risk(backups),
     )

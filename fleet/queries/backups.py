@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Annotated
 
-from fleet.domain.backups import BackupState, judge_runs
+from fleet.domain.backups import AT_RISK, BackupState, judge_runs
 from fleet.domain.names import name_part, natural_key, region_of, short_name
 from fleet.queries.filters import ClusterFilter, Several, Text, canonical_name
 from fleet.queries.ledger import BackupRow, Ledger
@@ -48,6 +48,13 @@ def risk_order(row: BackupRow) -> tuple[int, bytes, str, str]:
 
 def by_risk(rows: list[BackupRow]) -> list[BackupRow]:
     return sorted(rows, key=risk_order)
+
+
+def at_risk(rows: list[BackupRow]) -> list[BackupRow]:
+    """Worst first. A collision is named once, by the first of its clusters."""
+    return by_risk(
+        [row for row in rows if row.state in AT_RISK or row.collides_with[:1] > [row.cluster or ""]]
+    )
 
 
 def upcoming(rows: list[BackupRow]) -> list[BackupRow]:

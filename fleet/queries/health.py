@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Min
-
+from fleet.domain.time import is_stale
 from fleet.store.models import Cluster, Feed
 from fleet.store.pulses import Duty, last_turn
 
@@ -16,15 +15,18 @@ class Vitals:
     worker_seen_at: datetime | None
     worker_alive: bool
     oldest_listing: datetime | None
+    stale_clusters: int
 
 
 def vitals(now: datetime) -> Vitals:
     seen = last_turn(Duty.TICK)
     live = Cluster.objects.filter(ended_at=None, source__paused=False)
+    listings = list(live.values_list("observed_at", "interval"))
     return Vitals(
         worker_seen_at=seen,
         worker_alive=seen is not None and abs(now - seen) < WORKER_SILENCE,
-        oldest_listing=live.aggregate(oldest=Min("observed_at"))["oldest"],
+        oldest_listing=min((time for time, _ in listings if time), default=None),
+        stale_clusters=sum(is_stale(*listing, now) for listing in listings),
     )
 
 

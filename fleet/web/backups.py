@@ -6,9 +6,16 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from fleet.charts import figures
-from fleet.domain.backups import AT_RISK, BackupState
+from fleet.domain.backups import BackupState
 from fleet.domain.feeds import FeedKind
-from fleet.queries.backups import BackupFilter, by_risk, calendar, matching_backups, risk_order
+from fleet.queries.backups import (
+    BackupFilter,
+    at_risk,
+    by_risk,
+    calendar,
+    matching_backups,
+    risk_order,
+)
 from fleet.queries.filters import Moment
 from fleet.queries.jobs import OPEN, JobFilter, list_jobs
 from fleet.queries.ledger import Ledger
@@ -42,7 +49,7 @@ def backups(request: HttpRequest) -> HttpResponse:
         "shown": shown,
         "page": page_of_rows(rows, risk_order, paging_of(request)),
         "states": [(state, states[state]) for state in BackupState if states[state]],
-        "at_risk": by_risk([row for row in rows if row.state in AT_RISK or row.collides_with]),
+        "at_risk": at_risk(rows),
         "calendar": calendar(ledger, rows, first_day, zone),
         "today": today,
         "week_before": (first_day - timedelta(7)).isoformat(),

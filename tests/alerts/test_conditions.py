@@ -53,7 +53,7 @@ CASES = {
         lambda w: w.operations(
             operation("o", at(), [("updateNodeset", "IN_PROGRESS")]), *earlier_runs()
         ),
-        "“Update node set” for 7 h, against at most 5 min in a typical one of 3",
+        "“Update node set” for 7 h, but usually takes at most 5 min (3 earlier runs)",
     ),
     "training_cluster_error": (0, lambda w: w.training(training(state="ERROR")), "t is in error"),
     "job_failed": (

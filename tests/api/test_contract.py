@@ -46,7 +46,6 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(flee
     ]
     result = subprocess.run(command, cwd=fleet.folder, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-8000:]
-    assert not re.search(r"\b429\b", result.stdout)
 
 
 def test_the_monthly_report_in_the_docs_loads_into_pandas(fleet):

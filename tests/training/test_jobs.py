@@ -1,6 +1,8 @@
 import pytest
 
+from fleet.domain.feeds import FeedKind
 from fleet.gcp import client
+from fleet.store.models import Feed
 from tests.support import google
 from tests.support.database import writes
 from tests.support.google import job, lustre
@@ -84,3 +86,12 @@ def test_mounts_resolve_to_instances_or_are_flagged(world, viewer, ip, network, 
     )
     for row in viewer.items("/lustre"):
         assert ("job-1" in viewer.text(f"/lustre/{row['id']}")) == (row["name"] == mount["lustre"])
+
+
+def test_the_backlog_starts_again_when_its_page_token_has_expired(world, viewer):
+    world.jobs(job(1, at(days=-1), "SUCCEEDED"))
+    expired = {"since": at(), "token": "expired", "slices": "1"}
+    Feed.objects.filter(kind=FeedKind.JOBS).update(cursor=expired)
+    world.poll()
+    world.poll(minutes=1)
+    assert states(viewer) == {"job-1": "succeeded"}

@@ -37,7 +37,7 @@ def step_stuck(rule: Rule, situation: Situation) -> Iterator[Finding]:
         for pace in step_paces(operation):
             if pace.is_stuck(rule.threshold):
                 typical = duration(timedelta(seconds=pace.usual_seconds or 0))
-                usual = f"against at most {typical} in a typical one of {pace.samples} earlier runs"
+                usual = f"but usually takes at most {typical} ({pace.samples} earlier runs)"
                 elapsed = duration(timedelta(seconds=pace.elapsed_seconds))
                 yield _finding(operation, f"has been at “{pace.title}” for {elapsed}, {usual}")
                 break

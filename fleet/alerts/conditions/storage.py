@@ -5,7 +5,7 @@ from fleet.alerts.situation import Finding, Situation
 from fleet.domain.backups import BackupState
 from fleet.domain.feeds import FeedKind
 from fleet.domain.names import short_name
-from fleet.domain.wording import clipped
+from fleet.domain.wording import clipped, duration
 from fleet.queries.ledger import BackupRow
 from fleet.queries.lustre import ACTIVE, LustreFilter, list_lustre
 from fleet.queries.paging import every_row
@@ -52,7 +52,8 @@ def _in_state(situation: Situation, state: BackupState, verb: str) -> Iterator[F
     """While a later run is going or could not be seen, nothing says that the trouble is over."""
     for row in situation.backups:
         if row.lustre and row.state is state:
-            good = f"{row.last_good_export:%a %d %b %H:%M} UTC" if row.last_good_export else "never"
+            age = row.last_good_export and duration(situation.now - row.last_good_export)
+            good = f"{age} ago" if age else "never"
             detail = clipped(row.detail.rstrip("."), 300)
             summary = (
                 f"The backup of {short_name(row.lustre)} {verb}: {detail}. Last good export: {good}"

@@ -61,7 +61,9 @@ def _encode_cluster(cluster: Cluster, configured: int, reconciling: bool) -> byt
 
 @lru_cache(maxsize=4096)
 def _encode_operation(cluster: Cluster, operation: Operation, now: int) -> bytes:
-    operation_id = f"operation-{operation.start}000-{cluster.site.number(cluster.id):x}"
+    operation_id = (
+        f"operation-{operation.start}000-{cluster.site.number(f'{cluster.id}/{operation.start}'):x}"
+    )
     body: Json = {
         "name": f"{cluster.site.parent}/operations/{operation_id}",
         "metadata": operation.metadata(cluster.name, now),
