@@ -52,9 +52,10 @@ class Bench:
         columns = {
             database: self.measure("workers.worker", database, nodes=LARGE)
             | self.measure("polling.slow_network", database, nodes=LARGE)
+            | self.measure("browser.overview", database, nodes=LARGE)
             for database in self._databases
         }
-        table("A worker with 100,000 nodes", columns)
+        table("Real processes with 100,000 nodes", columns)
         shape = {"nodes": LARGE, "projects": 4}
         scaled = {
             str(n): self.measure("workers.scaling", "Postgres", workers=n, **shape)

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from fleet import garbage
+
 Results = dict[str, float]
 
 
@@ -87,5 +89,7 @@ def _in_process(scenario: str, database_url: str, shape: dict[str, Any]) -> Resu
         django.setup()
         import_module("fleet.management.base").prepare_database()
         module, function = scenario.rsplit(".", 1)
-        results: Results = getattr(import_module(f"benchmarks.{module}"), function)(**shape)
+        measure = getattr(import_module(f"benchmarks.{module}"), function)
+        garbage.settle()
+        results: Results = measure(**shape)
         return results

@@ -45,11 +45,19 @@ def started(*arguments: str, **variables: str) -> Iterator[int]:
             process.terminate()
 
 
+@contextmanager
+def serving() -> Iterator[str]:
+    port = free_port()
+    with started("web", "--port", str(port)):
+        eventually(lambda: requests.get(f"http://127.0.0.1:{port}/readyz").ok)
+        yield f"http://127.0.0.1:{port}/"
+
+
 def worker(**shape: Any) -> Results:
     with simulated(**shape) as cloud, Receiver() as receiver, started_watching(cloud) as pid:
         alone = median(_round(cloud) for _ in range(3))
         with _dashboards():
-            watched = median(_round(cloud) for _ in range(5))
+            watched = median(_round(cloud) for _ in range(9))
         before = process_cpu(pid)
         time.sleep(30)
         return {
@@ -111,19 +119,18 @@ def _alert_delay(cloud: Cloud, receiver: Receiver) -> float:
 
 @contextmanager
 def _dashboards() -> Iterator[None]:
-    port, stop = free_port(), Event()
+    stop = Event()
     session = browser().cookies[settings.SESSION_COOKIE_NAME]
 
     def refresh(number: int) -> None:
         stop.wait(number * REFRESH_SECONDS / DASHBOARDS)
         while not stop.is_set():
             cookies = {session.key: session.value}
-            page = requests.get(f"http://127.0.0.1:{port}/", cookies=cookies, allow_redirects=False)
+            page = requests.get(url, cookies=cookies, allow_redirects=False)
             assert page.status_code == 200
             stop.wait(REFRESH_SECONDS)
 
-    with started("web", "--port", str(port)), ThreadPoolExecutor(DASHBOARDS) as pool:
-        eventually(lambda: requests.get(f"http://127.0.0.1:{port}/readyz").ok)
+    with serving() as url, ThreadPoolExecutor(DASHBOARDS) as pool:
         readers = pool.map(refresh, range(DASHBOARDS))
         try:
             yield

@@ -22,7 +22,7 @@ app.conf.update(
     beat_scheduler=Metronome,
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    broker_transport_options={} if settings.FLEET_REDIS_URL else {"polling_interval": 0.1},
+    broker_transport_options={} if settings.FLEET_REDIS_URL else {"polling_interval": 0.2},
     imports=["fleet.tasks"],
     task_default_queue="fleet",
     task_ignore_result=True,

@@ -36,7 +36,8 @@ def due_deliveries(now: datetime) -> QuerySet[Delivery]:
 
 
 def count_waiting(now: datetime) -> int:
-    return due_deliveries(now).values("destination").distinct().count()
+    any_pending = Delivery.objects.filter(state=DeliveryState.PENDING).exists()
+    return due_deliveries(now).values("destination").distinct().count() if any_pending else 0
 
 
 def deliver_next() -> bool:

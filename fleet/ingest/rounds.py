@@ -8,14 +8,14 @@ from datetime import datetime, timedelta
 from threading import Lock
 from time import sleep
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from fleet.domain.feeds import FeedKind, Health
 from fleet.ingest.leases import active_feeds, claim, claimable
 from fleet.ingest.polling import poll_feed
-from fleet.store.models import AT_ONCE, Feed
+from fleet.store.models import AT_ONCE, Feed, Source
 
 POLLERS = 16
 
@@ -24,7 +24,9 @@ _claiming = Lock()
 
 
 def count_due(now: datetime) -> int:
-    return claimable(now, now)[:POLLERS].count()
+    # Asked every second, and mostly answered by the cheaper of these.
+    any_due = Feed.objects.filter(due_at__lte=now).exists()
+    return claimable(now, now)[:POLLERS].count() if any_due else 0
 
 
 def poll_next_due() -> bool:
@@ -67,7 +69,10 @@ def recover_from_clock_step(now: datetime) -> None:
 
 def poll_everything() -> None:
     """Poll every feed once, and those that they discover. Waits for any that a worker holds."""
-    active_feeds().update(due_at=AT_ONCE)
+    with transaction.atomic():
+        # A poll locks its source before any feed, and so must this, or the two could deadlock.
+        list(Source.objects.select_for_update(no_key=True).order_by("pk"))
+        active_feeds().update(due_at=AT_ONCE)
     running: set[Future[None]] = set()
     with ThreadPoolExecutor(POLLERS) as pool:
         while running or active_feeds().filter(due_at=AT_ONCE).exists():

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.urls import reverse
+from django.utils.module_loading import import_string
 from filelock import FileLock
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
@@ -36,7 +36,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> object:
-        return get_wsgi_application()
+        return import_string("fleet.wsgi.application")
 
 
 class Command(FleetCommand):

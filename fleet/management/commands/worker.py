@@ -13,7 +13,7 @@ from celery.worker import state
 from django.conf import settings
 from django.db import connection
 
-from fleet import tasks
+from fleet import garbage, tasks
 from fleet.celery import Metronome, app
 from fleet.management.base import FleetCommand
 from fleet.management.processes import STOP_SECONDS, stop_with_supervisor
@@ -46,6 +46,7 @@ class Command(FleetCommand):
         if not settings.FLEET_REDIS_URL:
             # The in-memory broker lives in this process, so beat has to be one of its threads.
             Thread(target=_beat, name="beat", daemon=True).start()
+        garbage.settle()
         worker.start()
         sys.exit(worker.exitcode)
 
