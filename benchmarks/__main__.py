@@ -22,11 +22,11 @@ POLL_SHAPES = {
     "30% change": {"nodes": LARGE, "churn": 0.3},
     "Every `updateTime` changes": {"nodes": LARGE, "touch_all": True},
 }
-# The largest also has the most Lustre instances and jobs that Fleet is meant for.
 READ_SHAPES = {
-    "1,000": {"nodes": 1000, "lustres": 5, "jobs": 1000},
-    "10,000": {"nodes": 10_000, "lustres": 50, "jobs": 10_000},
-    "100,000": {"nodes": LARGE, "lustres": 500, "jobs": LARGE},
+    "1,000": {"nodes": 1000},
+    "10,000": {"nodes": 10_000},
+    "100,000": {"nodes": LARGE},
+    "500 Lustre, 100,000 jobs": {"nodes": 1000, "lustres": 500, "jobs": LARGE, "bulk": False},
     "One of 50,000": {"nodes": 50_000, "clusters": 1, "bulk": False},
     "1,000 clusters": {"nodes": LARGE, "clusters": 1000, "projects": 100, "bulk": False},
 }

@@ -1,5 +1,6 @@
 """A VM that both APIs list counts once: under Cluster Director, which says more about it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
@@ -40,14 +41,16 @@ def claim_twins(director: Cluster, changes: list[Change]) -> None:
     arrived = {new.vm: new.instance for old, new in changes if not old or old.vm != new.vm}
     if not arrived:
         return
-    for training in Cluster.objects.filter(
-        source=director.source_id,
-        kind=ClusterKind.TRAINING,
-        location=director.location,
-        ended_at=None,
-    ):
-        rows = load_rows(training, "name", list(arrived))
-        twins = [r for r in rows if r.left is None and _same_zone(r.instance, arrived[r.vm])]
+    nearby = Cluster.objects.filter(
+        source=director.source_id, kind=ClusterKind.TRAINING, location=director.location
+    )
+    listed = Node.objects.filter(cluster__in=nearby, left=None)
+    claimed = defaultdict(list)
+    for cluster, name, instance in listed.values_list("cluster", "name", "instance"):
+        if name in arrived and _same_zone(instance, arrived[name]):
+            claimed[cluster].append(name)
+    for training in nearby.filter(pk__in=claimed):
+        twins = list(load_rows(training, "name", claimed[training.pk]))
         remove_nodes(training, twins)
         pools = dict(training.groups.values_list("pk", "nodeset"))
         for twin in twins:
