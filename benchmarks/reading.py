@@ -66,6 +66,8 @@ def addresses() -> dict[str, str]:
         ),
         *(
             "/nodes/out",
+            "/nodes/out?at=PAST",
+            "/nodes?status=idle&at=PAST",
             "/nodes/offenders",
             "/nodes/disagreements",
             "/changes",

@@ -27,7 +27,7 @@ from fleet.domain.time import from_ms, to_ms
 from fleet.queries.filters import AnyCase, Moment, Several, Text, contains, split_words
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.queries.selection import UNSET, GroupFilter, Selection, select
-from fleet.store.models import Node, Span
+from fleet.store.models import Node, Outage, Span
 
 _ALIASES = {"out": OUT, "working": WORKING}
 _ORDERS = {
@@ -103,6 +103,13 @@ def matching_nodes(matching: NodeFilter, selection: Selection, blind: set[int]) 
         nodes = nodes.filter(
             wanted | unseen if Status.UNKNOWN in matching.status else wanted & ~unseen
         )
+    if matching.at and matching.status and set(matching.status) <= set(OUT):
+        # The same nodes, but found without looking into the past of every other.
+        time = to_ms(matching.at)
+        outages = Outage.objects.filter(cluster__in=selection.clusters, start__lte=time).exclude(
+            end__lte=time
+        )
+        nodes = nodes.filter(pk__in=outages.values("node"))
     if matching.state:
         nodes = nodes.filter(state__in=["" if s == UNSET else s.upper() for s in matching.state])
     if matching.sub_block:

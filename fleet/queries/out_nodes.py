@@ -32,8 +32,11 @@ def list_out_by_reason(matching: NodeFilter, now: datetime, paging: Paging) -> P
 
 def out_by_reason(matching: NodeFilter, selection: Selection, paging: Paging) -> Page[ReasonRow]:
     """Oldest first. A hostlist means something only within a cluster, so groups never span two."""
-    nodes = matching_nodes(matching, selection, selection.blind_at(matching.at))
-    out = nodes.filter(held_status__in=OUT, shown_status__in=OUT)
+    statuses = tuple(status for status in matching.status or OUT if status in OUT)
+    if not statuses:
+        return Page([])
+    only_out = matching.model_copy(update={"status": statuses})
+    out = matching_nodes(only_out, selection, selection.blind_at(matching.at))
     groups = defaultdict(list)
     for node in out.values_list(
         "cluster", "held_reason", "held_since", "name", "shown_group", named=True

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fleet.domain.status import STATUSES
+from fleet.domain.status import OUT, STATUSES
 from fleet.queries.availability import ReportFilter, list_availability
 from fleet.queries.counts import histogram
 from fleet.queries.history import HistoryFilter, list_history
@@ -75,6 +75,8 @@ def test_a_past_moment_shows_what_the_live_view_showed_then(listings, how_far):
     def view(now, at=None):
         nodes = every_row(list_nodes, NodeFilter(at=at), now)
         shown = [(n.name, n.status, n.reason, n.nodeset, n.since, n.stale) for n in nodes]
+        out = every_row(list_nodes, NodeFilter(at=at, status="out"), now)
+        assert out == [node for node in nodes if node.status in OUT]
         return shown, histogram(NodeFilter(at=at), now).counts
 
     end = listings[-1].second + 200
