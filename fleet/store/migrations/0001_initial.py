@@ -3,11 +3,27 @@ import uuid
 
 import django.db.models.deletion
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 import fleet.domain.feeds
 import fleet.domain.roles
 import fleet.store.fields
+
+
+def order_history_by_key(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    """On SQLite, stores history in the order of its keys, so that reads are sequential.
+
+    Django cannot declare WITHOUT ROWID. A later migration that rebuilds one of these tables loses
+    it, and must restore it.
+    """
+    if editor.connection.vendor == "sqlite":
+        for name in ("Span", "Rollup", "Census"):
+            model = apps.get_model("store", name)
+            create, parameters = editor.table_sql(model)
+            editor.delete_model(model)
+            editor.execute(f"{create} WITHOUT ROWID", parameters or None)
 
 
 class Migration(migrations.Migration):
@@ -1046,4 +1062,5 @@ class Migration(migrations.Migration):
                 name="one_live_cluster_per_name",
             ),
         ),
+        migrations.RunPython(order_history_by_key, migrations.RunPython.noop),
     ]
