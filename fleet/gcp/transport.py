@@ -5,6 +5,7 @@ Its own httplib2 transport is not thread-safe, has no timeout and ignores HTTPS_
 
 from dataclasses import dataclass
 from functools import cache
+from tempfile import SpooledTemporaryFile
 from threading import Lock
 from time import monotonic
 from typing import Any
@@ -74,15 +75,21 @@ class Transport:
         with session.get(
             uri, headers=headers, timeout=REQUEST_SECONDS, stream=True, allow_redirects=False
         ) as reply:
-            chunks, size = [], 0
-            # read1 returns whatever has arrived, so a trickle cannot outlast the deadline.
-            while chunk := reply.raw.read1(2**20, decode_content=True):
-                chunks.append(chunk)
-                size += len(chunk)
-                if size > MAX_REPLY_BYTES:
-                    cause = f"A reply was larger than the limit of {MAX_REPLY_BYTES >> 20} MB."
-                    raise ListingError(Problem.MALFORMED, cause)
-                if monotonic() > deadline:
-                    raise requests.Timeout
-            reply.raw.release_conn()
-        return httplib2.Response({**reply.headers, "status": reply.status_code}), b"".join(chunks)
+            body = _read(reply, deadline)
+        return httplib2.Response({**reply.headers, "status": reply.status_code}), body
+
+
+def _read(reply: requests.Response, deadline: float) -> bytes:
+    # Past a usual page's size it goes to disk: memory that a thread once held is seldom given back.
+    with SpooledTemporaryFile(max_size=2 * 2**20) as body:
+        # read1 returns whatever has arrived, so a trickle cannot outlast the deadline.
+        while chunk := reply.raw.read1(2**18, decode_content=True):
+            body.write(chunk)
+            if body.tell() > MAX_REPLY_BYTES:
+                cause = f"A reply was larger than the limit of {MAX_REPLY_BYTES >> 20} MB."
+                raise ListingError(Problem.MALFORMED, cause)
+            if monotonic() > deadline:
+                raise requests.Timeout
+        reply.raw.release_conn()
+        body.seek(0)
+        return body.read()
