@@ -2,12 +2,13 @@
 
 import json
 import multiprocessing
-import os
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
+import requests
 from django.conf import settings
 from django.db import connection
 from django.db.models import Value
@@ -17,8 +18,10 @@ from benchmarks import exporter, prometheus
 from benchmarks.cloud import simulated
 from benchmarks.harness import Results, peak_megabytes, process_cpu, typical, wait_until
 from benchmarks.history import poll_with_history
-from benchmarks.reading import browser, fetch
+from benchmarks.workers import serving
+from fleet.actions.tokens import TokenInput, create_token
 from fleet.domain.names import short_name
+from fleet.domain.roles import COMMAND_LINE
 from fleet.domain.status import OUT, WORKING
 from fleet.domain.time import to_ms
 from fleet.store.models import Node, Span
@@ -60,18 +63,22 @@ def fleet_history(nodes: int, changes_per_day: float, save_to: str = "") -> Resu
         (short_name(c), n, s, a // 1000, b // 1000) for c, n, s, a, b in chain(closed, held)
     ]
     Path(save_to).write_text(json.dumps(stretches))
-    del stretches
-    # Forgets the peak that making the history reached.
-    Path("/proc/self/clear_refs").write_text("5")
-    client = browser()
-    charted = typical(partial(fetch, client, "/api/v1/nodes/history?limit=1000"))
+    _, token = create_token(COMMAND_LINE, TokenInput(name="bench"))
+    with serving() as url:
+
+        def ask(path: str) -> None:
+            headers = {"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"}
+            requests.get(f"{url}api/v1/{path}", headers=headers).raise_for_status()
+
+        charted = typical(partial(ask, "nodes/history?limit=1000"))
+        by_node = typical(partial(ask, "reports/availability?by=node&format=ndjson"))
+        started = psutil.Process().children(recursive=True)
+        peak = max(peak_megabytes(each.pid) for each in started if "web" in each.cmdline())
     return results | {
-        "Availability per node, s": typical(
-            partial(fetch, client, "/api/v1/reports/availability?by=node&format=ndjson")
-        ),
+        "Availability per node, s": by_node,
         "Status over time, s": charted,
         "Status over time with a recording rule, s": charted,
-        "Peak memory for those queries, MB": peak_megabytes(os.getpid()),
+        "Peak memory for those queries, MB": peak,
     }
 
 
@@ -120,6 +127,8 @@ def _has_scraped(server: prometheus.Prometheus, samples: float) -> bool:
 def _database_bytes() -> int:
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
+            # The history was written in one transaction, which leaves dead rows that polls do not.
+            cursor.execute("VACUUM FULL")
             cursor.execute("SELECT pg_database_size(current_database())")
             return int(cursor.fetchone()[0])
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
