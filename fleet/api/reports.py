@@ -9,7 +9,6 @@ from fleet.api.lists import DONE, ERRORS, add_list, documented
 from fleet.api.workbooks import workbook_response
 from fleet.auth.requests import actor_of
 from fleet.domain.availability import AvailabilityRow
-from fleet.domain.errors import UserError
 from fleet.queries.availability import PriceRow, ReportFilter, list_availability, list_prices
 from fleet.queries.filters import Filter
 from fleet.queries.method import METHOD, Definition
@@ -37,11 +36,7 @@ def workbook(request: HttpRequest) -> HttpResponseBase:
     """An XLSX file with the summary, clusters, nodes, outages and method."""
     matching, now = ReportFilter.parse(request.GET), timezone.now()
     window = matching.window(now)
-    # Every sheet ends at the same instant, however long they take to write.
-    end = min(window.end or now, now)
-    pinned = matching.model_copy(update={"month": "", "start": window.start, "end": end})
-    if window.start and window.start >= end:
-        raise UserError("That time has not begun yet.")
+    pinned, end = matching.pinned(now), min(window.end or now, now)
     outages = OutageFilter(**pinned.model_dump(exclude={"by"}))
     about = [
         Definition("From", window.start.isoformat() if window.start else "The first poll"),

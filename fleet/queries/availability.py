@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from django.db.models import Count, Q
 from django.db.models.functions import Greatest, Least
@@ -13,6 +13,7 @@ from fleet.domain.availability import Account, AvailabilityRow
 from fleet.domain.names import natural_key
 from fleet.domain.status import Status
 from fleet.domain.tally import Tally
+from fleet.domain.time import from_ms
 from fleet.queries.filters import AnyCase, Filter, Window
 from fleet.queries.history import bounds, node_time
 from fleet.queries.outages import outages_during
@@ -32,6 +33,11 @@ _DEPTHS = {"fleet": 0, "project": 1, "cluster": 2, "nodeset": 3}
 
 class ReportFilter(GroupFilter, ReportWindow):
     by: Annotated[Literal["fleet", "project", "cluster", "nodeset", "node"], AnyCase] = "fleet"
+
+    def pinned(self, now: datetime) -> Self:
+        start, end = map(from_ms, bounds(self.window(now), select(self, now)))
+        window = {"month": "", "start": start, "end": end}
+        return self.model_copy(update=window) if start < end else self
 
 
 @dataclass(slots=True)

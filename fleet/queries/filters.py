@@ -139,6 +139,10 @@ class Filter(BaseModel):
         except ValidationError as error:
             raise UserError(explain(error)) from None
 
+    def pinned(self, now: datetime) -> Self:
+        """The same question, in a form whose answer does not move while an export is written."""
+        return self
+
     def as_query(self, **changes: Any) -> str:
         """The query string that gives this filter, with `changes`. None removes a parameter."""
         values = self.model_dump(mode="json", by_alias=True, exclude_defaults=True) | changes

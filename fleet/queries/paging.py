@@ -12,11 +12,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from fleet.domain.errors import UserError
+from fleet.queries.filters import Filter
 from fleet.store.snapshot import snapshot
 
 RowT = TypeVar("RowT")
 OtherT = TypeVar("OtherT")
-FilterT = TypeVar("FilterT")
+FilterT = TypeVar("FilterT", bound=Filter)
 
 EXPORT_BATCH = 5000
 
@@ -79,7 +80,7 @@ def every_page(
 ) -> Iterator[list[RowT]]:
     """Polls go on during a long export, so time must too, or their data would not look fresh."""
     cursor: str | None = ""
-    lag = timezone.now() - now
+    lag, matching = timezone.now() - now, matching.pinned(now)
     while cursor is not None:
         with snapshot():
             page = lister(matching, now, Paging(EXPORT_BATCH, cursor))

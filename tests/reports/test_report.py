@@ -3,7 +3,10 @@ import subprocess
 
 import openpyxl
 import pytest
+from django.utils import timezone
 
+from fleet.queries import paging
+from fleet.queries.availability import ReportFilter, list_availability
 from tests.support import google
 from tests.support.browsing import links, parse_csv
 from tests.support.google import node
@@ -217,3 +220,12 @@ def test_a_time_that_was_not_observed_has_no_outages(four_hours, viewer):
     four_hours.wait(days=2)
     row = viewer.item("/reports/availability", from_="2026-03-03")
     assert (row["coverage"], row["outages"], row["availability"]) == (0, 0, None)
+
+
+def test_every_row_of_a_slow_export_ends_at_the_same_instant(four_hours, monkeypatch):
+    monkeypatch.setattr(paging, "EXPORT_BATCH", 1)
+    hours = []
+    for rows in paging.every_page(list_availability, ReportFilter(by="node"), timezone.now()):
+        hours += [row.total_hours for row in rows]
+        four_hours.poll(minutes=1)
+    assert hours == [4, 4]
