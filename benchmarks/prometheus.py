@@ -13,7 +13,7 @@ from typing import Any
 import requests
 
 from benchmarks.harness import wait_until
-from tests.support.processes import eventually, free_port
+from tests.support.processes import eventually, reserved_port
 
 BLOCK = 7200
 Stretch = tuple[str, str, str, int, int]
@@ -39,7 +39,7 @@ class Prometheus:
 @contextmanager
 def running(folder: Path, *jobs: dict[str, Any]) -> Iterator[Prometheus]:
     (folder / "config").write_text(json.dumps({"scrape_configs": jobs}))
-    address = f"127.0.0.1:{free_port()}"
+    address = f"127.0.0.1:{reserved_port()}"
     command = [
         "prometheus",
         f"--config.file={folder / 'config'}",

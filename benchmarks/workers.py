@@ -26,7 +26,7 @@ from fleet.domain.roles import COMMAND_LINE
 from fleet.store.models import AT_ONCE, Feed, Outage
 from fleet.store.pulses import Duty, last_turn
 from tests.notify.receiver import Receiver
-from tests.support.processes import eventually, free_port
+from tests.support.processes import eventually, reserved_port
 from tests.support.services import Redis
 
 DASHBOARDS = 50
@@ -47,7 +47,7 @@ def started(*arguments: str, **variables: str) -> Iterator[int]:
 
 @contextmanager
 def serving() -> Iterator[str]:
-    port = free_port()
+    port = reserved_port()
     with started("web", "--port", str(port)):
         eventually(lambda: requests.get(f"http://127.0.0.1:{port}/readyz").ok)
         yield f"http://127.0.0.1:{port}/"

@@ -2,7 +2,7 @@ import pytest
 
 from fleet.ingest.probes import permissions
 from fleet.simulator import Fault, Simulator, StoryCloud
-from tests.support.processes import Installation, eventually, free_port
+from tests.support.processes import Installation, eventually, reserved_port
 from tests.support.servers import serving
 
 pytestmark = pytest.mark.services
@@ -70,7 +70,7 @@ def test_refused_credentials_are_reported_once(fleet):
 
 def test_a_missing_worker_broker_and_database_are_each_named(fleet):
     assert "FAILED  Workers" in diagnosis(fleet)
-    nowhere = f"127.0.0.1:{free_port()}"
+    nowhere = f"127.0.0.1:{reserved_port()}"
     said = diagnosis(fleet, REDIS_URL=f"redis://{nowhere}", DATABASE_URL=f"postgres://{nowhere}/x")
     assert "FAILED  Broker" in said
     assert "FAILED  Database" in said

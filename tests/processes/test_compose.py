@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.processes import Installation, eventually, free_port
+from tests.support.processes import Installation, eventually, reserved_port
 from tests.support.reference import ROOT
 from tests.support.services import Postgres, Redis, postgres_program
 
@@ -57,7 +57,7 @@ def test_each_command_and_health_check_works(tmp_path):
         broker = fleet.enter_context(Redis(*services["redis"]["command"][1:]))
         on_loopback = {
             "8000": str(fleet.port),
-            "8001": str(free_port()),
+            "8001": str(reserved_port()),
             "0.0.0.0": "127.0.0.1",
             "//simulator:": "//127.0.0.1:",
             "@postgres/fleet": f"@127.0.0.1:{database.port}/postgres",

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from fleet.simulator import Fault
-from tests.support.processes import eventually, free_port, setup_link
+from tests.support.processes import eventually, reserved_port, setup_link
 
 pytestmark = pytest.mark.services
 
@@ -78,7 +78,10 @@ def test_a_busy_port_is_reported_in_one_line(site, command):
 def test_the_demo_ignores_real_settings_and_removes_its_folder(site):
     temporary = site.folder / "tmp"
     temporary.mkdir()
-    site.env |= {"DATABASE_URL": f"postgres://127.0.0.1:{free_port()}/x", "TMPDIR": str(temporary)}
+    site.env |= {
+        "DATABASE_URL": f"postgres://127.0.0.1:{reserved_port()}/x",
+        "TMPDIR": str(temporary),
+    }
     demo = site.serve("demo", "--nodes", 50)
     assert httpx.get(f"{site.url}/api/v1/clusters").json()["items"]
     assert list(temporary.glob("*/fleet.sqlite3"))

@@ -1,5 +1,6 @@
 """Real `fleet` processes."""
 
+import atexit
 import os
 import re
 import signal
@@ -15,9 +16,16 @@ import httpx
 from fleet import environment
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+def reserved_port():
+    """A port that refuses connections until a server binds it by number.
+
+    It stays bound, or Linux could hand it to another test's socket before that server starts.
+    """
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    atexit.register(holder.close)
+    return holder.getsockname()[1]
 
 
 def eventually(check, seconds=45):
@@ -40,7 +48,7 @@ class Installation(ExitStack):
 
     def __init__(self, folder, **settings):
         super().__init__()
-        self.folder, self.port, self._logs = folder, free_port(), count()
+        self.folder, self.port, self._logs = folder, reserved_port(), count()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {
             **os.environ,
@@ -48,7 +56,7 @@ class Installation(ExitStack):
             "FLEET_DATA_DIR": str(folder / "data"),
             "NO_GCE_CHECK": "true",
             # Nothing listens there, so no process can reach for Google by mistake.
-            "FLEET_GOOGLE_ENDPOINT": f"http://127.0.0.1:{free_port()}",
+            "FLEET_GOOGLE_ENDPOINT": f"http://127.0.0.1:{reserved_port()}",
             **settings,
         }
         self.program = [sys.executable, "-m", "fleet"]

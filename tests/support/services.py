@@ -15,7 +15,7 @@ from pathlib import Path
 import psycopg
 import redis
 
-from tests.support.processes import eventually, free_port
+from tests.support.processes import eventually, reserved_port
 
 
 def postgres_program(name):
@@ -28,7 +28,7 @@ class Postgres:
         self._options = options
 
     def __enter__(self):
-        self.folder, self.port, self._names = Path(tempfile.mkdtemp()), free_port(), count()
+        self.folder, self.port, self._names = Path(tempfile.mkdtemp()), reserved_port(), count()
         # Postgres refuses to run as root.
         self._user = "postgres" if os.geteuid() == 0 else None
         if self._user:
@@ -76,7 +76,7 @@ class Redis:
         self._options = options
 
     def __enter__(self):
-        self.port = free_port()
+        self.port = reserved_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.start()
         return self
