@@ -1,6 +1,7 @@
 """Custom jobs, with their Lustre mounts resolved to instances."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Annotated, Any
@@ -76,38 +77,51 @@ def list_jobs(matching: JobFilter, now: datetime, paging: Paging) -> Page[JobRow
     if matching.state:
         still_open = Q(ended_at=None) if OPEN in matching.state else Q(pk__in=[])
         jobs = jobs.filter(still_open | Q(state__in=set(matching.state) - {OPEN}))
-    instances = (
-        list(Lustre.objects.filter(is_named("name", matching.lustre))) if matching.lustre else []
-    )
     if matching.lustre:
-        jobs = _mounting(jobs, instances)
+        jobs = _mounting(jobs, Lustre.objects.filter(is_named("name", matching.lustre)))
     page = page_of_query(jobs, ["-created_at", "-id"], paging)
-    rows = job_rows(page.rows, now)
-    if matching.lustre:
-        ids = {instance.pk for instance in instances}
-        rows = [row for row in rows if any(m.lustre_id in ids for m in row.lustre_mounts)]
-    return Page(rows, page.next)
+    return Page(_rows(page.rows, now), page.next)
 
 
 def failed_since(moment: datetime) -> list[Job]:
     return list(Job.objects.filter(ended_at__gte=moment, state="failed").defer("pools", "mounts"))
 
 
-def _mounting(jobs: QuerySet[Job], instances: list[Lustre]) -> QuerySet[Job]:
-    mounts = JobMount.objects.filter(address__in=[each.address for each in instances])
-    return jobs.filter(
-        source__in=[each.source_id for each in instances], pk__in=mounts.values("job")
-    )
+def _mounting(jobs: QuerySet[Job], instances: QuerySet[Lustre]) -> QuerySet[Job]:
+    wanted = Q(pk__in=[])
+    for instance in instances:
+        source, address = instance.source_id, instance.address
+        at_address = Q(source=source, pk__in=JobMount.objects.filter(address=address).values("job"))
+        sharing = _listed_at([source], [address])[source, address]
+        places = jobs.filter(at_address).values_list("network", "location").distinct()
+        for network, region in places:
+            if _reachable(sharing, network, region) == [instance]:
+                wanted |= at_address & Q(network=network, location=region)
+    return jobs.filter(wanted)
 
 
-def job_rows(jobs: list[Job], now: datetime) -> list[JobRow]:
+def _listed_at(
+    sources: Iterable[int], addresses: Iterable[str]
+) -> defaultdict[tuple[int, str], list[Lustre]]:
+    sharing = defaultdict(list)
+    for instance in Lustre.objects.filter(source__in=sources, address__in=addresses, gone_at=None):
+        sharing[instance.source_id, instance.address].append(instance)
+    return sharing
+
+
+def _reachable(sharing: list[Lustre], network: str, region: str) -> list[Lustre]:
+    """Private addresses repeat across networks, so a job's network and region break a tie."""
+    if network:
+        fitting = ("", short_name(network))
+        sharing = [each for each in sharing if short_name(each.network) in fitting]
+    return [each for each in sharing if region_of(each.location) == region] or sharing
+
+
+def _rows(jobs: list[Job], now: datetime) -> list[JobRow]:
     sources = {job.source_id for job in jobs}
     feeds = feed_freshness([FeedKind.JOBS, FeedKind.LUSTRE_INSTANCES], sources, now)
     mounts = {job.pk: msgspec.convert(job.mounts, list[Mount]) for job in jobs}
-    addresses = {mount.address for each in mounts.values() for mount in each}
-    candidates = defaultdict(list)
-    for instance in Lustre.objects.filter(source__in=sources, address__in=addresses, gone_at=None):
-        candidates[instance.source_id, instance.address].append(instance)
+    sharing = _listed_at(sources, {mount.address for each in mounts.values() for mount in each})
 
     def row(job: Job) -> JobRow:
         pools = msgspec.convert(job.pools, list[WorkerPool])
@@ -134,7 +148,7 @@ def job_rows(jobs: list[Job], now: datetime) -> list[JobRow]:
             gpus=sum(pool.replicas * pool.gpus for pool in pools),
             worker_pools=pools,
             lustre_mounts=[
-                _resolve(job, mount, candidates[job.source_id, mount.address], lustre_listed)
+                _resolve(job, mount, sharing[job.source_id, mount.address], lustre_listed)
                 for mount in mounts[job.pk]
             ],
             stale=job.ended_at is None and feed.stale,
@@ -143,13 +157,8 @@ def job_rows(jobs: list[Job], now: datetime) -> list[JobRow]:
     return [row(job) for job in jobs]
 
 
-def _resolve(job: Job, mount: Mount, candidates: list[Lustre], lustre_listed: bool) -> MountRow:
-    """Private addresses repeat across networks, so the job's network and region break a tie."""
-    if job.network:
-        network = short_name(job.network)
-        candidates = [each for each in candidates if short_name(each.network) in ("", network)]
-    nearby = [each for each in candidates if region_of(each.location) == job.location]
-    match nearby or candidates:
+def _resolve(job: Job, mount: Mount, sharing: list[Lustre], lustre_listed: bool) -> MountRow:
+    match _reachable(sharing, job.network, job.location):
         case [instance]:
             problem = "" if instance.state == ACTIVE else f"The instance is {instance.state}"
             return MountRow(mount.mount_path, mount.address, instance.name, instance.pk, problem)

@@ -16,6 +16,7 @@ from fleet.domain.names import in_project, name_part, with_project_id
 from fleet.domain.operations import OperationState
 from fleet.domain.schedules import Schedule
 from fleet.queries.filters import project_ids
+from fleet.queries.sources import lapsed
 from fleet.store.models import Cluster, Export, ExportWatch, Feed, Lustre
 
 _ANY_BUCKET = "*"
@@ -73,8 +74,8 @@ class Ledger:
         self._instances = {name: pk for name, pk, _ in instances}
         self._created = {name: created_at for name, _, created_at in instances}
         self._summaries = _summaries()
-        lapsed = Feed.objects.filter(kind=FeedKind.LUSTRE_OPERATIONS, stale_at__lt=now)
-        self._stale_zones = set(lapsed.values_list("parent", flat=True))
+        stale = Feed.objects.filter(lapsed(now), kind=FeedKind.LUSTRE_OPERATIONS)
+        self._stale_zones = set(stale.values_list("parent", flat=True))
         self.mounted_by = self._mounts()
         scheduling = Cluster.objects.filter(ended_at=None, backup_since__isnull=False)
         self.plans = [self._plan(cluster) for cluster in scheduling.order_by("name")]

@@ -84,8 +84,13 @@ class Freshness(NamedTuple):
     stale: bool = True
 
 
+def lapsed(now: datetime) -> Q:
+    """The condition on a feed whose last complete listing is too old to trust."""
+    return Q(stale_at__lt=now)
+
+
 def feeds_with_health(now: datetime) -> QuerySet[Any]:
-    overdue = When(health=Health.OK, stale_at__lt=now, then=Value(Health.STALE.value))
+    overdue = When(lapsed(now), health=Health.OK, then=Value(Health.STALE.value))
     return Feed.objects.annotate(shown=Case(overdue, default=F("health"), output_field=TextField()))
 
 
@@ -213,8 +218,8 @@ def feed_freshness(
     """By kind, source and location."""
     feeds = Feed.objects.filter(kind__in=kinds, source__in=sources, stale_at__isnull=False)
     return {
-        (kind, source, name_part(parent, "locations")): Freshness(seen, not until or until < now)
-        for kind, source, parent, seen, until in feeds.values_list(
-            "kind", "source", "parent", "succeeded_at", "stale_at"
+        (kind, source, name_part(parent, "locations")): Freshness(seen, stale)
+        for kind, source, parent, seen, stale in feeds.annotate(stale=lapsed(now)).values_list(
+            "kind", "source", "parent", "succeeded_at", "stale"
         )
     }

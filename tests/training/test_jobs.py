@@ -88,6 +88,22 @@ def test_mounts_resolve_to_instances_or_are_flagged(world, viewer, ip, network, 
         assert ("job-1" in viewer.text(f"/lustre/{row['id']}")) == (row["name"] == mount["lustre"])
 
 
+def test_pages_of_an_instances_jobs_are_full_although_another_shares_its_address(world, viewer):
+    world.lustres(*(lustre(colour, "10.0.0.4", network=colour) for colour in ("red", "blue")))
+    world.jobs(
+        *(
+            job(n, at(minutes=-n), mount_ip="10.0.0.4", spec={"network": colour})
+            for n, colour in enumerate(["blue", "blue", "", "red", "blue", "red"])
+        )
+    )
+    world.poll()
+    page = viewer.api("/jobs", lustre="red", limit=2)
+    assert ([row["display_name"] for row in page["items"]], page["next"]) == (
+        ["job-3", "job-5"],
+        None,
+    )
+
+
 def test_the_backlog_starts_again_when_its_page_token_has_expired(world, viewer):
     world.jobs(job(1, at(days=-1), "SUCCEEDED"))
     expired = {"since": at(), "token": "expired", "slices": "1"}
