@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from operator import itemgetter
 from typing import Annotated, Any, Literal, Self
 
-from django.db.models import Count, Q
-from django.db.models.functions import Greatest, Least
+from django.db.models import Count, Exists, F, OuterRef, Q
+from django.db.models.functions import Coalesce, Greatest
 
 from fleet.domain.availability import Account, AvailabilityRow
 from fleet.domain.names import natural_key
@@ -16,13 +17,14 @@ from fleet.domain.tally import Tally
 from fleet.domain.time import from_ms
 from fleet.queries.filters import AnyCase, Filter, Window
 from fleet.queries.history import bounds, node_time
+from fleet.queries.nodes import held_at
 from fleet.queries.outages import outages_during
 from fleet.queries.paging import Page, Paging, page_of_query, page_of_rows
 from fleet.queries.periods import ReportWindow
 from fleet.queries.planned import planned_time
 from fleet.queries.retention import require_detail
 from fleet.queries.selection import GroupFilter, Selection, select
-from fleet.store.fields import integer_sum
+from fleet.store.expressions import among, integer_sum
 from fleet.store.models import Node, NodeGroup, Price, Span
 
 Part = tuple[int, int]
@@ -66,7 +68,7 @@ class Report:
         )
         self._prices = dict(Price.objects.values_list("machine_type", "per_hour"))
         outages = outages_during(selection, start, end)
-        outages = outages.filter(node__in=nodes) if nodes else outages
+        outages = outages.filter(among("node", nodes)) if nodes else outages
         self._planned: Counter[Part] = Counter()
         for group, node_id, ms in planned_time(selection, outages, start, end):
             self._planned[group, node_id if nodes else 0] += ms
@@ -115,21 +117,28 @@ class Report:
 
 
 def by_node(selection: Selection, window: Window, paging: Paging) -> Page[AvailabilityRow]:
-    """A node that has no time in the window has no row, so a page can be short."""
-    start, _ = bounds(window, selection)
-    nodes = Node.objects.filter(Q(left=None) | Q(left__gt=start), cluster__in=selection.clusters)
-    columns = nodes.values_list("cluster_id", "sort_key", "id", "name", "group", named=True)
-    page = page_of_query(columns, ["cluster_id", "sort_key", "id"], paging)
+    """The nodes that spent some of the window in the selected groups."""
+    start, end = bounds(window, selection)
+    if start >= end:
+        return Page([])
+    require_detail(start)
+    nodes, there = Node.objects.all(), Q(start__lt=end)
+    if not selection.whole_fleet:
+        nodes = nodes.filter(cluster__in={group.cluster_id for group in selection.groups.values()})
+        there &= among("group", selection.groups)
+    earlier = Span.objects.filter(there, node=OuterRef("pk"), end__gt=start)
+    nodes = nodes.filter(Q(there, left=None) | Exists(earlier))
+    columns = nodes.values_list("sort_key", "id", "name", "cluster", "group")
+    page = page_of_query(columns, ["sort_key", "id"], paging, lambda node: node[:2])
     if not page.rows:
         return Page([])
-    report = Report(selection, window, [node.id for node in page.rows])
-    accounts = report.accounts(lambda part: part[1])
-    rows = []
-    for node in page.rows:
-        if node.id in accounts:
-            cluster, group = selection.clusters[node.cluster_id], selection.groups.get(node.group)
-            nodeset = group.nodeset if group else None
-            rows.append(accounts[node.id].row(cluster.project, cluster.name, nodeset, node.name))
+    accounts = Report(selection, window, [node[1] for node in page.rows]).accounts(itemgetter(1))
+    names = {pk: (cluster.project, cluster.name) for pk, cluster in selection.clusters.items()}
+    nodesets = {pk: group.nodeset for pk, group in selection.groups.items()}
+    rows = [
+        accounts[pk].row(*names[cluster], nodesets.get(group), name)
+        for _, pk, name, cluster, group in page.rows
+    ]
     return Page(rows, page.next)
 
 
@@ -149,7 +158,7 @@ def _of_nodes(
     selection: Selection, nodes: Collection[int], start: int, end: int
 ) -> dict[Part, Tally]:
     totals: defaultdict[Part, Tally] = defaultdict(Tally)
-    for group, node, status, length, watched in _clipped_spans(selection, nodes, start, end):
+    for node, group, status, length, watched in _clipped_spans(selection, nodes, start, end):
         if group in selection.groups:
             tally = totals[group, node]
             tally.add(status, watched)
@@ -161,24 +170,23 @@ def _of_nodes(
 def _clipped_spans(
     selection: Selection, nodes: Collection[int], start: int, end: int
 ) -> Iterator[tuple[int, int, str, int, int]]:
-    """Group, node and status, with the time within the window and how much of it was watched."""
-    if start >= end:
-        return
-    require_detail(start)
+    """Node, group and status, with the time within the window and how much of it was watched."""
     watch_starts, watch_ends = selection.watch_times(start), selection.watch_times(end)
     by_clock = defaultdict(list)
-    own = Node.objects.filter(pk__in=nodes, cluster__in=selection.clusters)
-    for node in own.values_list(
-        "id", "cluster", "group", "status", "start", "watch_start", "left", named=True
-    ):
-        low, high = watch_starts[node.cluster], watch_ends[node.cluster]
-        by_clock[low, high].append(node.id)
-        if node.left is None and node.start < end:
-            length, watched = end - max(node.start, start), high - max(node.watch_start, low)
-            yield node.group, node.id, node.status, length, watched
-    for (low, high), ids in by_clock.items():
-        spans = Span.objects.filter(node__in=ids, end__gt=start, start__lt=end)
-        yield from spans.values_list("group", "node", "status").annotate(
-            length=integer_sum(Least("end", end) - Greatest("start", start)),
-            watched=integer_sum(Least("watch_end", high) - Greatest("watch_start", low)),
+    own = Node.objects.filter(among("pk", nodes))
+    for node, cluster in own.values_list("pk", "cluster"):
+        by_clock[watch_starts[cluster]].append(node)
+    for low, ids in by_clock.items():
+        ended = Span.objects.filter(among("node", ids), end__gt=start, end__lte=end)
+        yield from ended.values_list("node", "group", "status").annotate(
+            length=integer_sum(F("end") - Greatest("start", start)),
+            watched=integer_sum(F("watch_end") - Greatest("watch_start", low)),
         )
+    cut_short = held_at(from_ms(end)).filter(among("pk", nodes))
+    for node, cluster, group, status, since, watched_since in cut_short.values_list(
+        *("pk", "cluster", "shown_group", "held_status"),
+        *(Coalesce(f"span__{name}", name) for name in ("start", "watch_start")),
+    ):
+        if since < end:
+            watched = watch_ends[cluster] - max(watched_since, watch_starts[cluster])
+            yield node, group, status, end - max(since, start), watched

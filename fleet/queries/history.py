@@ -34,7 +34,7 @@ from fleet.queries.filters import Window
 from fleet.queries.paging import Page, Paging, page_of_rows
 from fleet.queries.retention import kept_since, require_detail
 from fleet.queries.selection import GroupFilter, Selection, select
-from fleet.store.fields import integer_sum
+from fleet.store.expressions import among, integer_sum
 from fleet.store.models import Census, Cluster, Rollup
 
 MAX_POINTS = 300
@@ -149,7 +149,7 @@ def list_history(matching: HistoryFilter, now: datetime, paging: Paging) -> Page
 
 def censuses_at(selection: Selection, time: int) -> dict[int, bytes]:
     latest = Census.objects.filter(cluster=OuterRef("pk"), time__lte=time).order_by("-time")
-    clusters = Cluster.objects.filter(pk__in=selection.clusters)
+    clusters = Cluster.objects.filter(among("pk", selection.clusters))
     rows = clusters.values_list("pk", Subquery(latest.values("counts")[:1]))
     return {cluster: packed for cluster, packed in rows if packed}
 
@@ -157,7 +157,7 @@ def censuses_at(selection: Selection, time: int) -> dict[int, bytes]:
 def _rollups(selection: Selection, ranges: list[tuple[int, int, int]]) -> QuerySet[Rollup]:
     """Each range is a width, and the period in which buckets of that width start."""
     within = (
-        Q(group__in=selection.groups, width=width, start__gte=start, start__lt=end)
+        Q(among("group", selection.groups), width=width, start__gte=start, start__lt=end)
         for width, start, end in ranges
     )
     return Rollup.objects.filter(reduce(or_, within))
@@ -187,7 +187,9 @@ def _cover(
 def _recorded(selection: Selection, start: int, end: int) -> Iterator[Stretch]:
     require_detail(start)
     steps = defaultdict(list, {pk: [(start, p)] for pk, p in censuses_at(selection, start).items()})
-    changes = Census.objects.filter(cluster__in=selection.clusters, time__gt=start, time__lt=end)
+    changes = Census.objects.filter(
+        among("cluster", selection.clusters), time__gt=start, time__lt=end
+    )
     for cluster, time, packed in changes.order_by("cluster", "time").values_list(
         "cluster", "time", "counts"
     ):

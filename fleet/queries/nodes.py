@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from django.db.models import (
-    BigIntegerField,
     Case,
     F,
     FilteredRelation,
@@ -27,7 +26,8 @@ from fleet.domain.time import from_ms, to_ms
 from fleet.queries.filters import AnyCase, Moment, Several, Text, contains, split_words
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.queries.selection import UNSET, GroupFilter, Selection, select
-from fleet.store.models import Node, Outage, Span
+from fleet.store.expressions import among
+from fleet.store.models import Gap, Node, Outage, Span
 
 _ALIASES = {"out": OUT, "working": WORKING}
 _ORDERS = {
@@ -94,9 +94,9 @@ _COLUMNS = (
 
 def matching_nodes(matching: NodeFilter, selection: Selection, blind: set[int]) -> QuerySet[Any]:
     """The nodes of the `blind` clusters are shown as unknown, whatever status they hold."""
-    nodes: QuerySet[Any] = _held_at(matching.at).filter(selection.holds("shown_group"))
+    nodes: QuerySet[Any] = held_at(matching.at).filter(selection.holds("shown_group"))
     blind = {pk for pk in blind if matching.at or selection.clusters[pk].counts}
-    nodes = nodes.annotate(**_shown(selection, blind, matching.at))
+    nodes = nodes.annotate(**_shown(blind, matching.at))
     if matching.status:
         wanted = Q(held_status__in=matching.status)
         unseen = Q(cluster__in=blind)
@@ -172,7 +172,7 @@ def plain_number(value: float) -> float:
     return int(value) if value == int(value) else value
 
 
-def _held_at(moment: datetime | None) -> QuerySet[Any]:
+def held_at(moment: datetime | None) -> QuerySet[Any]:
     """Nodes with the status, reason and group of the span that holds `moment`, or the open one."""
     names = {
         "held_status": "status",
@@ -195,18 +195,22 @@ def _held_at(moment: datetime | None) -> QuerySet[Any]:
     )
 
 
-def _shown(selection: Selection, blind: set[int], moment: datetime | None) -> dict[str, Any]:
+def _shown(blind: set[int], moment: datetime | None) -> dict[str, Any]:
     if not blind:
         return {"shown_status": F("held_status"), "shown_since": F("held_since")}
-    last_listing = {pk: selection.clusters[pk].history_end for pk in blind}
+    last_listing: Any = F("cluster__history_end")
     if moment:
-        gaps = selection.gaps().filter(start__lt=to_ms(moment), end__gt=to_ms(moment))
-        last_listing.update(gaps.values_list("cluster", "start"))
-    unknown = When(cluster__in=blind, then=Value(Status.UNKNOWN.value))
-    since = (When(cluster=pk, then=Value(time)) for pk, time in last_listing.items() if time)
+        time = to_ms(moment)
+        gap = Gap.objects.filter(cluster=OuterRef("cluster"), start__lt=time, end__gt=time)
+        last_listing = Coalesce(Subquery(gap.values("start")[:1]), last_listing)
+    unseen = among("cluster", blind)
     return {
-        "shown_status": Case(unknown, default=F("held_status"), output_field=TextField()),
-        "shown_since": Case(*since, default=F("held_since"), output_field=BigIntegerField()),
+        "shown_status": Case(
+            When(unseen, then=Value(Status.UNKNOWN.value)),
+            default=F("held_status"),
+            output_field=TextField(),
+        ),
+        "shown_since": Case(When(unseen, then=last_listing), default=F("held_since")),
     }
 
 

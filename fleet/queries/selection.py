@@ -14,7 +14,7 @@ from fleet.domain.scopes import has_label
 from fleet.domain.time import MINUTE, to_ms
 from fleet.queries.filters import AnyCase, ClusterFilter, Text, Word
 from fleet.queries.retention import require_detail
-from fleet.store.fields import integer_sum
+from fleet.store.expressions import among, integer_sum
 from fleet.store.models import Cluster, Gap, NodeGroup
 
 UNSET = "-"
@@ -81,7 +81,7 @@ class Selection:
         return {*in_gap, *(pk for pk in self.stale if (self.clusters[pk].history_end or 0) < time)}
 
     def gaps(self) -> QuerySet[Gap]:
-        return Gap.objects.filter(cluster__in=self.clusters)
+        return Gap.objects.filter(among("cluster", self.clusters))
 
     def holds(self, group_column: str = "group") -> Q:
         """The condition on a model that has a cluster and a group."""
@@ -105,7 +105,7 @@ def select(matching: GroupFilter, now: datetime) -> Selection:
     wanted = {name: value for name in GROUP_ATTRIBUTES if (value := getattr(matching, name))}
     groups = {
         group.pk: group
-        for group in NodeGroup.objects.filter(cluster__in=clusters)
+        for group in NodeGroup.objects.filter(among("cluster", clusters))
         if all(
             value in map(str.lower, attribute_values(group, name)) for name, value in wanted.items()
         )

@@ -56,6 +56,19 @@ def test_the_figures_follow_their_definitions(four_hours, viewer):
     assert {name: row[name] for name in expected} == expected
 
 
+def test_a_page_of_the_report_by_node_holds_only_nodes_with_time_in_the_filter(world, viewer):
+    world.watch(interval=3600)
+    others = [node(f"n-{n}", "IDLE", "", "small") for n in range(3)]
+    world.fleet(*others, node("n-8", "IDLE", "", "big"), node("n-9", "IDLE", "", "big"))
+    world.poll()
+    world.fleet(*others, node("n-8", "IDLE", "", "small"), node("n-9", "IDLE", "", "big"))
+    world.poll(hours=1)
+    world.poll(hours=1)
+    page = viewer.api("/reports/availability", by="node", nodeset="big", limit=2, **DAY)
+    hours = [(row["node"], row["idle_hours"]) for row in page["items"]]
+    assert (hours, page["next"]) == ([("n-8", 1), ("n-9", 2)], None)
+
+
 def test_a_month_before_the_first_poll_has_no_hours_and_no_percentage(four_hours, viewer):
     row = viewer.item("/reports/availability", month="last")
     assert (row["total_hours"], row["availability"], row["coverage"]) == (0, None, None)

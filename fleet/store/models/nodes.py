@@ -12,6 +12,7 @@ class Node(models.Model):
     fingerprint = models.BigIntegerField(null=True)
     """Of the fields that Google gave. Empty once the node has left."""
     joined = models.BigIntegerField()
+    """The latest time, if it has left and come back."""
     left = models.BigIntegerField(null=True)
 
     group = models.ForeignKey(NodeGroup, models.CASCADE, related_name="+", db_index=False)
