@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from django.db.models import Q
+
 from fleet.domain import hostlist, reasons
 from fleet.domain.backups import BackupState, judge_runs
 from fleet.domain.errors import UserError
@@ -14,12 +16,12 @@ from fleet.domain.time import to_ms
 from fleet.queries.backups import BackupFilter, matching_backups
 from fleet.queries.filters import ClusterFilter, Window
 from fleet.queries.ledger import Ledger
-from fleet.queries.nodes import NodeFilter, matching_nodes
+from fleet.queries.nodes import held_at
 from fleet.queries.operations import OperationFilter, list_operations
 from fleet.queries.outages import Spell, spells
 from fleet.queries.paging import Page, Paging, every_row, page_of_rows
 from fleet.queries.selection import GroupFilter, Selection, select
-from fleet.store.bulk import batches
+from fleet.store.expressions import among
 from fleet.store.models import Node
 
 DEFAULT_LENGTH = timedelta(hours=24)
@@ -149,21 +151,18 @@ def _comings_and_goings(
         for pk, cluster in selection.clusters.items()
         if not cluster.created_at or cluster.created_at <= start
     }
-    nodes = Node.objects.filter(selection.holds())
-    joined = nodes.filter(joined__gt=first).values_list("pk", "cluster", "joined")
-    moved = {pk for pk, cluster, time in joined if (cluster, time) not in first_looks}
-    moved.update(nodes.filter(left__gt=first).values_list("pk", flat=True))
-    for ids in batches(list(moved)):
-        before, after = (
-            set(
-                matching_nodes(NodeFilter(at=at), selection, set())
-                .filter(pk__in=ids)
-                .values_list("cluster", "name")
-            )
-            for at in (start, end)
-        )
-        yield from ((ChangeKind.ADDED, cluster, name) for cluster, name in after - before)
-        yield from ((ChangeKind.REMOVED, cluster, name) for cluster, name in before - after)
+    nodes = Node.objects.filter(selection.holds(), Q(joined__gt=first) | Q(left__gt=first))
+    moved = [
+        pk
+        for pk, cluster, joined, left in nodes.values_list("pk", "cluster", "joined", "left")
+        if left or (cluster, joined) not in first_looks
+    ]
+    before, after = (
+        set(held_at(moment).filter(among("pk", moved)).values_list("cluster", "name"))
+        for moment in (start, end)
+    )
+    yield from ((ChangeKind.ADDED, cluster, name) for cluster, name in after - before)
+    yield from ((ChangeKind.REMOVED, cluster, name) for cluster, name in before - after)
 
 
 def hand_over_note(rows: list[ChangeRow], start: datetime, end: datetime) -> str:

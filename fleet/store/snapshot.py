@@ -4,10 +4,13 @@ from contextvars import ContextVar
 
 from django.db import connection
 
+# By default Postgres plans for spinning disks, and reads every span rather than a twentieth of them
+# by index. It also compiles large queries, which takes longer than it saves on these.
+_PLANNER = "SET LOCAL random_page_cost = 1.1; SET LOCAL jit = off"
 # atomic() would take SQLite's write lock, and would let Postgres show later commits.
 _BEGIN = {
     "sqlite": "BEGIN DEFERRED",
-    "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+    "postgresql": f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_PLANNER}",
 }
 _active = ContextVar("snapshot", default=False)
 
