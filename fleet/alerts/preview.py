@@ -1,22 +1,23 @@
-"""How often a rule that counts outages would have fired, going by the stored outages."""
+"""How often a node rule would have fired, going by the stored history."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 from fleet.alerts.conditions import CONDITIONS
-from fleet.alerts.conditions.outages import OutageCount
-from fleet.alerts.conditions.subjects import Subject, relevant, subjects
+from fleet.alerts.conditions.node_check import NodeCheck, Truths, in_step
 from fleet.alerts.situation import Situation
 from fleet.domain.alerting import Phase, next_phase
 from fleet.domain.notices import AlertState
 from fleet.domain.time import from_ms, to_ms
-from fleet.queries.outages import Spell, spells
+from fleet.queries.lookback import staleness
 from fleet.store.models import Rule
 
 PERIOD = timedelta(days=30)
+
+_Turn = tuple[datetime, bool | None]
 
 
 @dataclass(frozen=True)
@@ -28,60 +29,45 @@ class Episode:
 
 def preview(rule: Rule, now: datetime) -> list[Episode] | None:
     """Newest first, or None for another kind of rule. Shares are of each cluster's present size."""
-    count = CONDITIONS[rule.condition].check
-    if not isinstance(count, OutageCount):
+    check = CONDITIONS[rule.condition].check
+    if not isinstance(check, NodeCheck):
         return None
-    situation = Situation(now)
-    by_cluster = defaultdict(list)
-    for spell in spells(situation.selection, to_ms(now - PERIOD)):
-        by_cluster[spell.cluster].append(spell)
+    since = to_ms(now - PERIOD)
     episodes = [
-        episode
-        for subject in subjects(rule, situation)
-        for episode in _episodes(
-            rule, subject, _truths(count, rule, subject, by_cluster[subject.cluster.pk], now), now
+        Episode(subject.label, start, end)
+        for subject, truths in check.history(rule, Situation(now), since)
+        for start, end in _firing(
+            rule, _turns(truths, staleness(subject.cluster, since), since, to_ms(now)), now
         )
     ]
     return sorted(episodes, key=lambda episode: episode.start, reverse=True)
 
 
-def _truths(
-    count: OutageCount, rule: Rule, subject: Subject, outages: list[Spell], now: datetime
-) -> Iterator[tuple[datetime, bool]]:
-    """Each moment at which the condition turns true or false."""
-    changes: defaultdict[int, list[tuple[str, int]]] = defaultdict(list)
-    for spell in relevant(rule, subject, outages):
-        start, end = count.counts_during(spell, rule.threshold)
-        start, end = max(start, to_ms(now - PERIOD)), min(end, to_ms(now) + 1)
-        if start < end:
-            changes[int(start)].append((spell.node, 1))
-            changes[int(end)].append((spell.node, -1))
-    counting: Counter[str] = Counter()
-    needed, held = count.enough(rule, subject.size), False
-    for time in sorted(changes):
-        for node, change in changes[time]:
-            counting[node] += change
-            if not counting[node]:
-                del counting[node]
-        if held != (len(counting) >= needed):
-            held = not held
-            yield from_ms(time), held
+def _turns(truths: Truths, stale: Truths, since: int, until: int) -> Iterator[_Turn]:
+    """Each moment of the period at which the condition turns true, false or unknown."""
+    steps = {
+        max(time, since): None if is_stale else bool(holds)
+        for time, holds, is_stale in in_step(truths, stale)
+        if time <= until
+    }
+    for holds, run in groupby(steps.items(), itemgetter(1)):
+        yield from_ms(int(next(run)[0])), holds
 
 
-def _episodes(
-    rule: Rule, subject: Subject, truths: Iterator[tuple[datetime, bool]], now: datetime
-) -> Iterator[Episode]:
+def _firing(
+    rule: Rule, turns: Iterator[_Turn], now: datetime
+) -> Iterator[tuple[datetime, datetime]]:
     phase: Phase | None = None
     fired = None
-    for (since, holds), (until, _) in pairwise([*truths, (now, False)]):
+    for (since, holds), (until, _) in pairwise([*turns, (now + timedelta.resolution, None)]):
         moment: datetime | None = since
-        while moment and moment <= min(until, now):
+        while moment and moment < until:
             phase = next_phase(phase, holds, rule.timing, moment)
             if phase and phase.state is AlertState.FIRING:
                 fired = fired or moment
             elif fired:
-                yield Episode(subject.label, fired, moment)
+                yield fired, moment
                 phase = fired = None
             moment = phase.turns_at(rule.timing) if phase else None
     if fired:
-        yield Episode(subject.label, fired, now)
+        yield fired, now

@@ -76,10 +76,17 @@ class Situation:
     @cached_property
     def spells(self) -> dict[int, list[Spell]]:
         """By cluster: the outages that are open, or ended too lately to be out of a burst."""
+        return self.spells_since(self.time)
+
+    def spells_since(self, since: int) -> dict[int, list[Spell]]:
         by_cluster = defaultdict(list)
-        for spell in spells(self.selection, self.time - BURST):
+        for spell in spells(self.selection, since - BURST):
             by_cluster[spell.cluster].append(spell)
         return by_cluster
+
+    def time_in(self, cluster: Cluster) -> int:
+        """Now, or its last listing if that is later: history never steps back."""
+        return max(self.time, cluster.history_end or 0)
 
     @cached_property
     def operations(self) -> list[OperationRow]:

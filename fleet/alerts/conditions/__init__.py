@@ -1,7 +1,15 @@
 """Every condition that a rule can have. A new one is a function and a line here."""
 
 from fleet.alerts.condition import Condition
-from fleet.alerts.conditions import nodes, operations, outages, sources, storage, training
+from fleet.alerts.conditions import (
+    nodes,
+    operations,
+    outages,
+    shortfall,
+    sources,
+    storage,
+    training,
+)
 
 CONDITIONS = {
     "nodes_out": Condition("At least {} nodes of a cluster are out", outages.NODES_OUT, 1),
@@ -9,12 +17,12 @@ CONDITIONS = {
     "nodes_lost": Condition("At least {} nodes go out within 15 minutes", outages.NODES_LOST, 4),
     "node_out_too_long": Condition("A node has been out for {} hours", outages.OUT_TOO_LONG, 72),
     "node_starting_too_long": Condition(
-        "A node has been starting for {} minutes", nodes.starting_too_long, 60
+        "A node has been starting for {} minutes", nodes.STARTING_TOO_LONG, 60
     ),
     "below_configured": Condition(
-        "Over {}% fewer nodes work than are configured", nodes.below_configured
+        "Over {}% fewer nodes work than are configured", shortfall.BelowConfigured()
     ),
-    "repeat_offender": Condition("A node has had {} outages in 28 days", nodes.repeat_offender, 3),
+    "repeat_offender": Condition("A node has had {} outages in 28 days", nodes.REPEAT_OFFENDER, 3),
     "operation_failed": Condition("An operation has failed", operations.failed),
     "operation_too_long": Condition(
         "An operation has run for {} minutes", operations.too_long, 180

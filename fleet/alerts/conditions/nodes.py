@@ -1,78 +1,65 @@
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from datetime import timedelta
+"""Conditions that hold while any one node is in some trouble."""
 
-from fleet.alerts.conditions.subjects import UNRELIABLE, Subject, is_expected, subjects
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from math import ceil
+
+from fleet.alerts.conditions.node_check import NodeCheck, Truths, at_least
+from fleet.alerts.conditions.subjects import UNRELIABLE, Subject, subjects
 from fleet.alerts.situation import Finding, Situation
 from fleet.domain import hostlist
-from fleet.domain.status import WORKING, Status
+from fleet.domain.time import MINUTE
 from fleet.domain.wording import clipped, counted
-from fleet.queries.layout import configured_minimums
-from fleet.queries.nodes import starting_since
-from fleet.queries.offenders import OFFENDER_WINDOW, repeat_counts
+from fleet.queries.lookback import Period, repeat_offences, slow_starts
 from fleet.store.models import Rule
 
 
-def starting_too_long(rule: Rule, situation: Situation) -> Iterator[Finding]:
-    slow = starting_since(situation.selection, situation.now - timedelta(minutes=rule.threshold))
-    if rule.ignore_expected:
-        groups = situation.selection.groups
-        slow = [
-            (name, group) for name, group in slow if groups[group].provisioning not in UNRELIABLE
-        ]
-    return _naming_nodes(rule, situation, slow, f"starting for over {rule.threshold:g} min")
+@dataclass(frozen=True)
+class NodeTrouble(NodeCheck):
+    periods: Callable[[Rule, Situation, int], Iterable[Period]]
+    """At least those that last beyond the given time."""
+    wording: str
+
+    def __call__(self, rule: Rule, situation: Situation) -> Iterator[Finding]:
+        for subject, periods in self._by_subject(rule, situation, situation.time):
+            time = situation.time_in(subject.cluster)
+            if subject.stale:
+                yield subject.finding(None)
+            elif names := {each.node for each in periods if each.start <= time < each.end}:
+                trouble = self.wording.format(limit=rule.threshold)
+                listed = clipped(hostlist.fold(names), 200)
+                yield subject.finding(
+                    f"{counted(len(names), 'node')} in {subject.label} {trouble}: {listed}"
+                )
+
+    def history(
+        self, rule: Rule, situation: Situation, since: int
+    ) -> Iterator[tuple[Subject, Truths]]:
+        for subject, periods in self._by_subject(rule, situation, since):
+            yield subject, at_least(1, ((each.node, each.start, each.end) for each in periods))
+
+    def _by_subject(
+        self, rule: Rule, situation: Situation, since: int
+    ) -> Iterator[tuple[Subject, list[Period]]]:
+        groups, by_cluster = situation.selection.groups, defaultdict(list)
+        for period in self.periods(rule, situation, since):
+            by_cluster[groups[period.group].cluster_id].append(period)
+        for subject in subjects(rule, situation):
+            own = by_cluster[subject.cluster.pk]
+            yield subject, [each for each in own if subject.holds(groups[each.group].nodeset)]
 
 
-def repeat_offender(rule: Rule, situation: Situation) -> Iterator[Finding]:
-    nodes = repeat_counts(situation.selection, situation.now - OFFENDER_WINDOW, rule.threshold)
-    return _naming_nodes(
-        rule, situation, nodes, f"with {rule.threshold:g} or more outages in 28 days"
-    )
+def _starting_too_long(rule: Rule, situation: Situation, since: int) -> Iterator[Period]:
+    groups = situation.selection.groups
+    for period in slow_starts(situation.selection, since, round(rule.threshold * MINUTE)):
+        if not (rule.ignore_expected and groups[period.group].provisioning in UNRELIABLE):
+            yield period
 
 
-def below_configured(rule: Rule, situation: Situation) -> Iterator[Finding]:
-    minimums = configured_minimums([cluster.pk for cluster in situation.clusters(rule)])
-    for subject in subjects(rule, situation):
-        wanted = {
-            name: nodes
-            for name, (nodes, provisioning) in minimums[subject.cluster.pk].items()
-            if subject.holds(name) and not (rule.ignore_expected and provisioning in UNRELIABLE)
-        }
-        present = _present(rule, subject, situation)
-        short = sum(max(0, nodes - present[name]) for name, nodes in wanted.items())
-        configured = sum(wanted.values())
-        if subject.stale:
-            yield subject.finding(None)
-        elif 100 * short > rule.threshold * configured:
-            working = f"{configured - short:,} of {counted(configured, 'configured node')}"
-            yield subject.finding(f"Only {working} working in {subject.label}")
+def _offending(rule: Rule, situation: Situation, since: int) -> Iterator[Period]:
+    return repeat_offences(since, max(1, ceil(rule.threshold)))
 
 
-def _present(rule: Rule, subject: Subject, situation: Situation) -> Counter[str]:
-    present: Counter[str] = Counter()
-    for cell in subject.cells:
-        if cell.status in WORKING or (rule.ignore_expected and cell.status == Status.OFF):
-            present[cell.group.nodeset] += cell.nodes
-    if rule.ignore_expected:
-        spells = situation.spells.get(subject.cluster.pk, [])
-        present.update(each.group.nodeset for each in spells if not each.end and is_expected(each))
-    return present
-
-
-def _naming_nodes(
-    rule: Rule, situation: Situation, nodes: list[tuple[str, int]], trouble: str
-) -> Iterator[Finding]:
-    """`nodes` holds the name and the group of each node that is in trouble."""
-    by_group = defaultdict(list)
-    for name, group in nodes:
-        by_group[group].append(name)
-    for subject in subjects(rule, situation):
-        groups = {cell.group.pk for cell in subject.cells}
-        names = [name for group in groups for name in by_group[group]]
-        if subject.stale:
-            yield subject.finding(None)
-        elif names:
-            listed = clipped(hostlist.fold(names), 200)
-            yield subject.finding(
-                f"{counted(len(names), 'node')} in {subject.label} {trouble}: {listed}"
-            )
+STARTING_TOO_LONG = NodeTrouble(_starting_too_long, "starting for over {limit:g} min")
+REPEAT_OFFENDER = NodeTrouble(_offending, "with {limit:g} or more outages in 28 days")

@@ -1,10 +1,11 @@
-"""Conditions that count outages. The same definition serves evaluation and a rule's preview."""
+"""Conditions that count outages."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import ceil, inf
 
-from fleet.alerts.conditions.subjects import particulars, relevant, subjects
+from fleet.alerts.conditions.node_check import NodeCheck, Truths, at_least
+from fleet.alerts.conditions.subjects import Subject, particulars, relevant, subjects
 from fleet.alerts.situation import BURST, Finding, Situation
 from fleet.domain.time import HOUR
 from fleet.queries.outages import Spell
@@ -12,7 +13,7 @@ from fleet.store.models import Rule
 
 
 @dataclass(frozen=True)
-class OutageCount:
+class OutageCount(NodeCheck):
     counts_during: Callable[[Spell, float], tuple[float, float]]
     """The time in which an outage counts, given the rule's threshold."""
     needed: Callable[[float, int], float]
@@ -27,7 +28,7 @@ class OutageCount:
             if subject.stale:
                 yield subject.finding(None)
                 continue
-            time = max(situation.time, subject.cluster.history_end or 0)
+            time = situation.time_in(subject.cluster)
             counting = [
                 spell
                 for spell in relevant(rule, subject, situation.spells.get(subject.cluster.pk, []))
@@ -39,6 +40,17 @@ class OutageCount:
                     nodes=nodes, size=subject.size, limit=rule.threshold
                 )
                 yield subject.finding(f"{headline} {particulars(subject, counting, situation)}")
+
+    def history(
+        self, rule: Rule, situation: Situation, since: int
+    ) -> Iterator[tuple[Subject, Truths]]:
+        spells = situation.spells_since(since)
+        for subject in subjects(rule, situation):
+            periods = [
+                (spell.node, *self.counts_during(spell, rule.threshold))
+                for spell in relevant(rule, subject, spells.get(subject.cluster.pk, []))
+            ]
+            yield subject, at_least(self.enough(rule, subject.size), periods)
 
 
 def _while_out(spell: Spell, threshold: float) -> tuple[float, float]:
