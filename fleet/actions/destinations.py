@@ -6,15 +6,15 @@ from django.conf import settings
 from django.utils import timezone
 from pydantic import Field
 
-from fleet.actions.action import Input, action, audit
+from fleet.actions.action import Input, action, audit, one_of
 from fleet.alerts.announcements import enqueue
 from fleet.alerts.sealing import seal
 from fleet.domain.alerting import RETRY_FOR, DeliveryState
 from fleet.domain.errors import UserError
-from fleet.domain.notices import AlertRow, AlertState, DestinationKind, Severity
+from fleet.domain.notices import AlertRow, AlertState, Severity
 from fleet.domain.roles import Actor, Role
-from fleet.notify.kinds import make_target
-from fleet.queries.filters import AnyCase, Text, Title
+from fleet.notify.kinds import KINDS, make_target
+from fleet.queries.filters import Text, Title, Word
 from fleet.queries.lookups import found
 from fleet.store.models import Delivery, Destination, Rule
 from fleet.store.pulses import evaluate_soon
@@ -22,7 +22,7 @@ from fleet.store.pulses import evaluate_soon
 
 class DestinationInput(Input):
     name: Title
-    kind: Annotated[DestinationKind, AnyCase]
+    kind: Annotated[Word, one_of(KINDS)] = Field(json_schema_extra={"enum": [*KINDS]})
     url: Text = ""
     routing_key: Text = Field("", description="For PagerDuty.")
     default_rules: bool = Field(True, description="Whether it receives the default rules.")
@@ -30,7 +30,7 @@ class DestinationInput(Input):
 
 @action(Role.ADMIN)
 def create_destination(actor: Actor, given: DestinationInput) -> tuple[Destination, str | None]:
-    """Also returns a webhook's signing secret, which is never shown again."""
+    """Also returns its signing secret, which is never shown again."""
     if Destination.objects.filter(name=given.name).exists():
         raise UserError(f"A destination named “{given.name}” exists already.")
     target = make_target(given.kind, given.url, given.routing_key, settings.FLEET_WEBHOOK_ALLOW)
@@ -39,7 +39,7 @@ def create_destination(actor: Actor, given: DestinationInput) -> tuple[Destinati
         destination.rules.set(Rule.objects.filter(is_default=True))
     audit(actor, "created destination", destination.name, destination.kind)
     evaluate_soon()
-    return destination, target.secret if given.kind is DestinationKind.WEBHOOK else None
+    return destination, target.secret if KINDS[given.kind].signs else None
 
 
 @action(Role.ADMIN)
@@ -70,8 +70,7 @@ def send_test(actor: Actor, pk: int) -> None:
         resolved_at=None,
     )
     enqueue(destination, [alert], now)
-    if destination.kind == DestinationKind.PAGERDUTY:
-        # Its incident would otherwise stay open.
+    if KINDS[destination.kind].opens_incidents:
         enqueue(destination, [replace(alert, state=AlertState.RESOLVED, resolved_at=now)], now)
     audit(actor, "tested destination", destination.name)
 

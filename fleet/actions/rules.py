@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from django.utils import timezone
 from pydantic import AfterValidator, Field
 
-from fleet.actions.action import Input, action, audit
+from fleet.actions.action import Input, action, audit, one_of
 from fleet.alerts.announcements import close_alerts
 from fleet.alerts.conditions import CONDITIONS
 from fleet.domain import scopes
@@ -28,12 +28,6 @@ from fleet.store.pulses import evaluate_soon
 Seconds = Annotated[int, Field(ge=0, le=30 * 86_400)]
 
 
-def _condition(name: str) -> str:
-    if name not in CONDITIONS:
-        raise ValueError(f"use one of {', '.join(CONDITIONS)}")
-    return name
-
-
 class ScopeInput(Input):
     project: Project = ""
     cluster: Annotated[Text, AfterValidator(canonical_name)] = ""
@@ -44,7 +38,7 @@ class ScopeInput(Input):
 class RuleInput(ScopeInput):
     id: int | None = Field(None, description="Ignored, so that a rule can be sent back as read.")
     name: Title
-    condition: Annotated[Word, AfterValidator(_condition)] = Field(examples=list(CONDITIONS))
+    condition: Annotated[Word, one_of(CONDITIONS)] = Field(examples=list(CONDITIONS))
     threshold: float | None = Field(None, ge=0, le=1e6, description="The condition has a default.")
     severity: Annotated[Severity, AnyCase] = Severity.WARNING
     ignore_expected: bool = Field(False, description="Ignore spot preemption and power saving.")

@@ -7,7 +7,7 @@ from uuid import uuid4
 from django.db.models import Q
 
 from fleet.domain.alerting import RETRY_FOR, DeliveryState
-from fleet.domain.notices import AlertRow, AlertState, DestinationKind, Notice
+from fleet.domain.notices import AlertRow, AlertState, Notice
 from fleet.domain.wording import clipped
 from fleet.notify.kinds import KINDS
 from fleet.queries.alerts import alert_row
@@ -83,7 +83,7 @@ def enqueue(
     reminder: bool = False,
     routine: bool = False,
 ) -> None:
-    for batch in KINDS[DestinationKind(destination.kind)].batches(alerts) if alerts else []:
+    for batch in KINDS[destination.kind].batches(alerts) if alerts else []:
         first, others = batch[0], len(batch) - 1
         Delivery.objects.create(
             destination=destination,

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from fleet.alerts.sealing import SealError, unseal
 from fleet.domain.alerting import DeliveryState, retry_delay
-from fleet.domain.notices import DestinationKind, Notice
+from fleet.domain.notices import Notice
 from fleet.notify.sender import Result, Verdict, send
 from fleet.store.models import Delivery, Destination
 
@@ -71,7 +71,7 @@ def _attempt(delivery: Delivery) -> Result:
     except SealError as error:
         return Result(Verdict.RETRY, None, str(error), 0)
     return send(
-        DestinationKind(delivery.destination.kind),
+        delivery.destination.kind,
         target,
         msgspec.convert(delivery.notice, Notice),
         allow=settings.FLEET_WEBHOOK_ALLOW,

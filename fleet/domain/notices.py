@@ -16,15 +16,6 @@ class AlertState(StrEnum):
     RESOLVED = "resolved"
 
 
-class DestinationKind(StrEnum):
-    WEBHOOK = "webhook"
-    SLACK = "slack"
-    GOOGLE_CHAT = "google_chat"
-    TEAMS = "teams"
-    PAGERDUTY = "pagerduty"
-    ALERTMANAGER = "alertmanager"
-
-
 @dataclass(frozen=True, slots=True)
 class AlertRow:
     """One episode of a rule on a subject. The same in REST, on pages and in a webhook."""

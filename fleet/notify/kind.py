@@ -26,3 +26,7 @@ class Kind:
     """Completes the URL and the routing key that a user typed."""
     resend_every: timedelta | None = None
     """Set if the receiver forgets a firing alert that is not repeated."""
+    signs: bool = False
+    """The receiver needs the target's secret to verify messages, so it is shown once."""
+    opens_incidents: bool = False
+    """A firing alert stays open until it is resolved, so a test is resolved at once."""

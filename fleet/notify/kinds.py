@@ -1,23 +1,22 @@
 """Every kind of destination. A new one is a module in `destinations` and a line here."""
 
-from fleet.domain.notices import DestinationKind
 from fleet.notify.destinations import alertmanager, google_chat, pagerduty, slack, teams, webhook
 from fleet.notify.endpoint import Endpoint
 from fleet.notify.guard import Networks, evident_addresses, permitted
 from fleet.notify.kind import Kind
 from fleet.notify.target import Target
 
-KINDS: dict[DestinationKind, Kind] = {
-    DestinationKind.WEBHOOK: webhook.KIND,
-    DestinationKind.SLACK: slack.KIND,
-    DestinationKind.GOOGLE_CHAT: google_chat.KIND,
-    DestinationKind.TEAMS: teams.KIND,
-    DestinationKind.PAGERDUTY: pagerduty.KIND,
-    DestinationKind.ALERTMANAGER: alertmanager.KIND,
+KINDS: dict[str, Kind] = {
+    "webhook": webhook.KIND,
+    "slack": slack.KIND,
+    "google_chat": google_chat.KIND,
+    "teams": teams.KIND,
+    "pagerduty": pagerduty.KIND,
+    "alertmanager": alertmanager.KIND,
 }
 
 
-def make_target(kind: DestinationKind, url: str, routing_key: str, allow: Networks) -> Target:
+def make_target(kind: str, url: str, routing_key: str, allow: Networks) -> Target:
     """Check what a user typed, or raise UserError. Host names are checked when connecting."""
     target = KINDS[kind].target(url.strip(), routing_key.strip())
     permitted(evident_addresses(Endpoint.parse(target.url).host), allow)

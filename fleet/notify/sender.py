@@ -11,7 +11,7 @@ from http import HTTPStatus
 from http.client import HTTPException
 
 from fleet.domain.errors import UserError
-from fleet.domain.notices import DestinationKind, Notice
+from fleet.domain.notices import Notice
 from fleet.notify.endpoint import Endpoint
 from fleet.notify.excerpt import excerpt
 from fleet.notify.guard import Networks
@@ -51,9 +51,7 @@ class Result:
     """How many seconds the receiver asked us to wait."""
 
 
-def send(
-    kind: DestinationKind, target: Target, notice: Notice, *, allow: Networks, now: datetime
-) -> Result:
+def send(kind: str, target: Target, notice: Notice, *, allow: Networks, now: datetime) -> Result:
     return _attempt(target, lambda: KINDS[kind].render(notice, target.secret, now), allow, now)
 
 

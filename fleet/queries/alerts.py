@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import Count, OuterRef, Q, Subquery
 
 from fleet.domain.alerting import DeliveryState
-from fleet.domain.notices import AlertRow, AlertState, DestinationKind, Severity
+from fleet.domain.notices import AlertRow, AlertState, Severity
 from fleet.queries.filters import Filter, Project, RowId, Several, Text, is_named
 from fleet.queries.lookups import copied, found
 from fleet.queries.paging import Page, Paging, page_of_query
@@ -70,7 +70,7 @@ class DestinationRow:
 
     id: int
     name: str
-    kind: DestinationKind
+    kind: str
     disabled_reason: str
     rules: int
     last_attempt: DeliveryState | None

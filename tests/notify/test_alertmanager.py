@@ -7,12 +7,11 @@ from http.client import HTTPConnection
 
 import pytest
 
-from fleet.domain.notices import DestinationKind
 from fleet.notify.kinds import KINDS
 from fleet.notify.sender import Verdict
 from tests.notify.samples import NOW, SUMMARY, alert, deliver, resolved, target_at
 
-KIND = DestinationKind.ALERTMANAGER
+KIND = "alertmanager"
 
 
 @pytest.fixture

@@ -2,11 +2,10 @@ import re
 
 import pytest
 
-from fleet.domain.notices import DestinationKind
 from fleet.notify.kinds import KINDS
 from tests.notify.samples import alert, deliver, resolved, strings, target_at
 
-SLACK, CHAT, TEAMS = DestinationKind.SLACK, DestinationKind.GOOGLE_CHAT, DestinationKind.TEAMS
+SLACK, CHAT, TEAMS = "slack", "google_chat", "teams"
 MARKUP = [
     "<!channel>",
     "<@U123>",

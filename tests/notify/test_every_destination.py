@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from fleet.domain.notices import DestinationKind, Notice
+from fleet.domain.notices import Notice
 from fleet.notify.kinds import KINDS
 from fleet.notify.sender import Verdict, send
 from tests.notify.samples import NOW, SUMMARY, alert, deliver, resolved, strings, target_at
@@ -21,7 +21,7 @@ LIMITS = {
     "alertmanager": 500_000,
 }
 
-pytestmark = pytest.mark.parametrize("kind", DestinationKind)
+pytestmark = pytest.mark.parametrize("kind", KINDS)
 
 
 @pytest.fixture

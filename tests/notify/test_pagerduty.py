@@ -1,10 +1,9 @@
 import pytest
 
-from fleet.domain.notices import DestinationKind
 from fleet.notify.kinds import KINDS
 from tests.notify.samples import ROUTING_KEY, alert, deliver, resolved, target_at
 
-KIND = DestinationKind.PAGERDUTY
+KIND = "pagerduty"
 
 
 def test_each_alert_is_an_event_of_its_own():

@@ -6,7 +6,6 @@ from time import monotonic
 
 import pytest
 
-from fleet.domain.notices import DestinationKind
 from fleet.notify import transport
 from fleet.notify.sender import Result, Verdict, ping
 from fleet.notify.target import Target
@@ -96,7 +95,7 @@ def test_an_answer_that_is_not_http_is_retried():
 
 
 def test_a_damaged_secret_does_not_raise(receiver):
-    result = deliver(DestinationKind.WEBHOOK, Target(receiver.url, ""))
+    result = deliver("webhook", Target(receiver.url, ""))
 
     assert result.verdict is Verdict.RETRY
     assert receiver.requests == []
@@ -158,7 +157,7 @@ def test_a_secret_is_hidden_wherever_the_excerpt_ends(receiver, padding):
 
 
 def test_sends_from_many_threads_do_not_wait_for_each_other(receiver):
-    kind = DestinationKind.WEBHOOK
+    kind = "webhook"
     target = target_at(kind, receiver.url)
 
     with ThreadPoolExecutor(16) as pool, receiver.hold():

@@ -3,13 +3,12 @@
 import pytest
 
 from fleet.domain.errors import UserError
-from fleet.domain.notices import DestinationKind
-from fleet.notify.kinds import make_target
+from fleet.notify.kinds import KINDS, make_target
 from fleet.notify.target import Target
 from tests.notify.receiver import LOOPBACK
 from tests.notify.samples import ROUTING_KEY
 
-SLACK, PAGERDUTY = DestinationKind.SLACK, DestinationKind.PAGERDUTY
+SLACK, PAGERDUTY = "slack", "pagerduty"
 
 
 def test_spaces_are_stripped_and_a_name_is_not_looked_up():
@@ -18,7 +17,7 @@ def test_spaces_are_stripped_and_a_name_is_not_looked_up():
     assert make_target(SLACK, f" {url}\n", "ignored", []) == Target(url, "")
 
 
-@pytest.mark.parametrize("kind", DestinationKind)
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
     "url",
     [
@@ -52,7 +51,7 @@ def test_an_evidently_private_host_is_refused_unless_allowed(host):
 
 
 def test_each_webhook_gets_a_signing_secret_of_its_own():
-    first, second = (make_target(DestinationKind.WEBHOOK, "http://a.example", "", []) for _ in "12")
+    first, second = (make_target("webhook", "http://a.example", "", []) for _ in "12")
 
     assert first.secret.startswith("whsec_")
     assert first.secret != second.secret
@@ -78,6 +77,6 @@ def test_pagerduty_needs_a_routing_key(key):
 
 @pytest.mark.parametrize("ending", ["", "/", "/#/alerts", "/api/v2/alerts", "/api/v2/alerts/"])
 def test_alertmanager_takes_its_base_url_or_the_full_one(ending):
-    target = make_target(DestinationKind.ALERTMANAGER, f"https://a.example/am{ending}", "", [])
+    target = make_target("alertmanager", f"https://a.example/am{ending}", "", [])
 
     assert target.url == "https://a.example/am/api/v2/alerts"

@@ -4,12 +4,11 @@ import msgspec
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from fleet.domain.notices import DestinationKind
 from fleet.notify.destinations.webhook import new_signing_secret
 from fleet.notify.kinds import KINDS
 from tests.notify.samples import NOW, alert, deliver, resolved, target_at
 
-KIND = DestinationKind.WEBHOOK
+KIND = "webhook"
 
 
 def test_the_standard_verifier_accepts_our_signature_with_the_right_secret_only(receiver):

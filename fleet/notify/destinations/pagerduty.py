@@ -70,4 +70,5 @@ KIND = Kind(
     batches=one_each,
     render=_render,
     target=_target,
+    opens_incidents=True,
 )

@@ -63,4 +63,5 @@ KIND = Kind(
     batches=partial(by_size, as_item=_item, limit=_ROOM_FOR_ALERTS),
     render=_render,
     target=_target,
+    signs=True,
 )
