@@ -6,13 +6,14 @@ from django.db import transaction
 from pydantic import StringConstraints
 
 from fleet.actions.action import Input, action, audit
+from fleet.auth.limits import forget_failures
 from fleet.auth.setup import is_valid_setup_key
 from fleet.domain.errors import NotFoundError, UserError
 from fleet.domain.roles import Actor, Role
-from fleet.queries.filters import AnyCase, Text, Title
+from fleet.queries.filters import AnyCase, Title
 from fleet.store.models import User
 
-Password = Annotated[Text, StringConstraints(strip_whitespace=False)]
+Password = Annotated[str, StringConstraints(strip_whitespace=False, max_length=4000)]
 
 
 class UserInput(Input):
@@ -61,11 +62,15 @@ def change_user(actor: Actor, pk: int, change: UserChange) -> None:
     had_admin = any(map(_is_admin, users.values()))
     user = users[pk]
     user.role = change.role or user.role
+    if change.active and not user.is_active:
+        # Whoever holds the address now may claim the account through single sign-on.
+        user.oidc_subject = ""
     user.is_active = user.is_active if change.active is None else change.active
     if had_admin and not any(map(_is_admin, users.values())):
         raise UserError("That would leave Fleet without an admin.")
-    if change.password:
+    if change.password is not None:
         _set_password(user, change.password)
+        forget_failures(user.username)
     user.save()
     state = "active" if user.is_active else "disabled"
     detail = f"{user.role}, {state}" + (", new password" if change.password else "")

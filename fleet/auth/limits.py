@@ -41,7 +41,7 @@ def within_rate(actor: Actor, now: datetime) -> bool:
 
 
 def _name(username: str) -> str:
-    return User.normalize_username(username[:254]).replace("\0", "")
+    return User.normalize_username(username.strip()[:254]).replace("\0", "")
 
 
 def _address(request: HttpRequest) -> str:

@@ -106,3 +106,25 @@ def test_the_audit_log_says_who_changed_what(admin, teammate):
             "created token",
         )
     ]
+
+
+def test_a_password_keeps_its_outer_spaces(admin):
+    admin.send("/users", {"username": "ops", "password": f" {PASSWORD} "})
+    assert sign_in("ops", f" {PASSWORD} ")[1] == 302
+
+
+def test_padding_a_name_earns_no_further_guesses(teammate):
+    for _ in range(10):
+        sign_in("ops@example.com", "wrong")
+    assert sign_in(" " * 250 + "ops@example.com")[1] == 429
+
+
+def test_a_new_password_from_an_admin_lifts_the_lock(admin, teammate):
+    for _ in range(10):
+        sign_in("ops@example.com", "forgotten")
+    admin.send(f"/users/{teammate['id']}", {"password": "a new long phrase"}, "PATCH")
+    assert sign_in("ops@example.com", "a new long phrase")[1] == 302
+
+
+def test_an_empty_password_is_not_taken_for_a_change(admin, teammate):
+    assert admin.send(f"/users/{teammate['id']}", {"password": ""}, "PATCH").status_code == 400

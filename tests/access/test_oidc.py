@@ -8,8 +8,10 @@ import pytest
 from joserfc import jwt
 from joserfc.jwk import RSAKey
 
+from fleet.actions.users import UserChange, change_user
 from fleet.auth import oidc
 from fleet.domain.errors import ForbiddenError
+from fleet.domain.roles import COMMAND_LINE
 from fleet.store.models import User
 from tests.support.browsing import Visitor
 from tests.support.servers import serving
@@ -86,6 +88,15 @@ def test_anything_amiss_is_refused(sign_in, wrong):
 def test_an_address_that_was_handed_to_someone_else_does_not_carry_the_account(sign_in):
     sign_in()
     assert not sign_in(sub="2")[1]
+
+
+def test_an_admin_hands_an_account_on_by_disabling_and_enabling_it(sign_in):
+    sign_in()
+    user = User.objects.get()
+    for active in (False, True):
+        assert not sign_in(sub="2")[1]
+        change_user(COMMAND_LINE, user.pk, UserChange(active=active))
+    assert sign_in(sub="2")[1]
 
 
 def test_google_must_vouch_for_the_organisation(db, settings):
