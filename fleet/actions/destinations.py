@@ -7,7 +7,7 @@ from django.utils import timezone
 from pydantic import Field
 
 from fleet.actions.action import Input, action, audit, one_of
-from fleet.alerts.announcements import enqueue
+from fleet.alerts.announcements import enqueue, retell
 from fleet.alerts.sealing import seal
 from fleet.domain.alerting import RETRY_FOR, DeliveryState
 from fleet.domain.errors import UserError
@@ -16,7 +16,7 @@ from fleet.domain.roles import Actor, Role
 from fleet.notify.kinds import KINDS, make_target
 from fleet.queries.filters import Text, Title, Word
 from fleet.queries.lookups import found
-from fleet.store.models import Delivery, Destination, Rule
+from fleet.store.models import Alert, Delivery, Destination, Rule
 from fleet.store.pulses import evaluate_soon
 
 
@@ -51,8 +51,14 @@ def delete_destination(actor: Actor, pk: int) -> None:
 
 @action(Role.ADMIN)
 def send_test(actor: Actor, pk: int) -> None:
-    """Also gives a disabled destination another chance."""
-    destination, now = _enabled(_get(pk)), timezone.now()
+    """Also retries what is waiting, and gives a disabled destination another chance."""
+    destination, now = _get(pk), timezone.now()
+    if destination.disabled_reason:
+        # Locked, so that none is announced as resolved first.
+        firing = Alert.objects.select_for_update().filter(state=AlertState.FIRING, silenced=False)
+        retell(destination, firing, now)
+        Destination.objects.filter(pk=pk).update(disabled_reason="")
+    destination.deliveries.filter(state=DeliveryState.PENDING).update(due_at=now)
     alert = AlertRow(
         id=0,
         key=uuid4().hex,
@@ -77,10 +83,12 @@ def send_test(actor: Actor, pk: int) -> None:
 
 @action(Role.ADMIN)
 def redeliver(actor: Actor, pk: int) -> None:
+    """If its alerts have resolved since, the messages that said so follow it."""
     delivery, now = found(Delivery.objects.filter(pk=pk), "delivery"), timezone.now()
-    _enabled(delivery.destination)
-    again = {"state": DeliveryState.PENDING, "due_at": now, "expires_at": now + RETRY_FOR}
-    Delivery.objects.filter(pk=pk).update(**again)
+    if delivery.destination.disabled_reason:
+        raise UserError("That destination is disabled. Send it a test first.")
+    again = Delivery.objects.filter(pk__in=[pk, *_resolutions(delivery)])
+    again.update(state=DeliveryState.PENDING, due_at=now, expires_at=now + RETRY_FOR)
     audit(actor, "redelivered message", delivery.destination.name, delivery.summary)
 
 
@@ -88,6 +96,15 @@ def _get(pk: int) -> Destination:
     return found(Destination.objects.filter(pk=pk), "destination")
 
 
-def _enabled(destination: Destination) -> Destination:
-    Destination.objects.filter(pk=destination.pk).update(disabled_reason="")
-    return destination
+def _resolutions(delivery: Delivery) -> list[int]:
+    keys = {alert["key"] for alert in delivery.notice["alerts"]}
+    later = delivery.destination.deliveries.filter(
+        pk__gt=delivery.pk,
+        rule_name=delivery.rule_name,
+        notice__alerts__0__state=AlertState.RESOLVED.value,
+    )
+    return [
+        pk
+        for pk, notice in later.values_list("pk", "notice").iterator()
+        if any(alert["key"] in keys for alert in notice["alerts"])
+    ]

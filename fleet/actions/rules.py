@@ -1,3 +1,4 @@
+import re
 from typing import Annotated, Any
 
 from django.utils import timezone
@@ -7,7 +8,6 @@ from fleet.actions.action import Input, action, audit, one_of
 from fleet.alerts.announcements import close_alerts
 from fleet.alerts.conditions import CONDITIONS
 from fleet.domain import scopes
-from fleet.domain.alerting import DeliveryState
 from fleet.domain.errors import UserError
 from fleet.domain.notices import AlertState, Severity
 from fleet.domain.roles import Actor, Role
@@ -28,11 +28,23 @@ from fleet.store.pulses import evaluate_soon
 Seconds = Annotated[int, Field(ge=0, le=30 * 86_400)]
 
 
+def _single(text: str) -> str:
+    """A list would match nothing, and nobody would notice until an alert was missed."""
+    if re.search(r",|[^\s=:]\s+[^\s=:]", text):
+        raise ValueError("give only one")
+    return text
+
+
+Single = AfterValidator(_single)
+
+
 class ScopeInput(Input):
-    project: Project = ""
-    cluster: Annotated[Text, AfterValidator(canonical_name)] = ""
-    label: Word = Field("", description="A cluster label, as `key` or `key=value`.")
-    nodeset: Word = ""
+    project: Annotated[Project, Single] = ""
+    cluster: Annotated[Text, Single, AfterValidator(canonical_name)] = ""
+    label: Annotated[Word, Single] = Field(
+        "", description="A cluster label, as `key` or `key=value`."
+    )
+    nodeset: Annotated[Word, Single] = ""
 
 
 class RuleInput(ScopeInput):
@@ -73,20 +85,19 @@ def save_rule(actor: Actor, given: RuleInput, pk: int | None = None) -> Rule:
         close_alerts(rule, timezone.now())
     if pk and rule.name != given.name:
         rule.alerts.filter(resolved_at=None).update(rule_name=given.name)
-        Delivery.objects.filter(rule_name=rule.name, state=DeliveryState.PENDING).update(
-            rule_name=given.name
-        )
+        # Those that were sent too, since a redelivery must keep its place in the order.
+        Delivery.objects.filter(rule_name=rule.name).update(rule_name=given.name)
     for column, value in given.columns().items():
         setattr(rule, column, value)
     rule.save()
     rule.destinations.set(destinations)
-    meaning = f"{CONDITIONS[rule.condition].describe(rule.threshold)}, for {scopes.describe(rule)}"
-    audit(
-        actor,
-        "changed rule" if pk else "created rule",
-        rule.name,
-        meaning + ("" if rule.enabled else ", off"),
-    )
+    detail = [
+        CONDITIONS[rule.condition].describe(rule.threshold),
+        f"for {scopes.describe(rule)}",
+        rule.severity if rule.enabled else "off",
+        f"to {' and '.join(sorted(each.name for each in destinations.values())) or 'nobody'}",
+    ]
+    audit(actor, "changed rule" if pk else "created rule", rule.name, ", ".join(detail))
     evaluate_soon()
     return rule
 

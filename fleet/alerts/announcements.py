@@ -1,7 +1,7 @@
 """Decides who is told what, and puts it in the outbox."""
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from uuid import uuid4
 
 from django.db.models import Q
@@ -17,15 +17,19 @@ from fleet.store.models import Alert, Delivery, Destination, Rule
 def announce(rule: Rule, alerts: Sequence[Alert], now: datetime) -> None:
     """Alerts of a rule that change together share a message."""
     announce_resolved([alert for alert in alerts if alert.state == AlertState.RESOLVED], now)
-    audible = [each for each in alerts if each.state == AlertState.FIRING and not each.silenced]
+    # An alert that is only being kept firing has nothing to wake anyone for.
+    audible = [
+        alert
+        for alert in alerts
+        if alert.state == AlertState.FIRING and not (alert.silenced or alert.turning_since)
+    ]
     repeats = [alert for alert in audible if _is_due_again(rule, alert, now)]
     told = {alert for alert in repeats if alert.told}
     for destination in rule.destinations.all():
         if destination.disabled_reason:
             continue
         again = [alert for alert in repeats if destination.pk in alert.told]
-        # An alert that is only being kept firing has nothing to wake anyone for.
-        news = [a for a in audible if destination.pk not in a.told and not a.turning_since]
+        news = [alert for alert in audible if destination.pk not in alert.told]
         enqueue(destination, list(map(alert_row, news)), now)
         enqueue(destination, list(map(alert_row, again)), now, reminder=True)
         for alert in news:
@@ -67,12 +71,20 @@ def restate(now: datetime) -> None:
         ):
             Destination.objects.filter(pk=destination.pk).update(resent_at=now)
             destination.deliveries.filter(routine=True).delete()
-            by_rule: dict[str, list[AlertRow]] = {}
-            for alert in Alert.objects.filter(state=AlertState.FIRING):
-                if destination.pk in alert.told and alert.notified_at != now:
-                    by_rule.setdefault(alert.rule_name, []).append(alert_row(alert))
-            for rows in by_rule.values():
-                enqueue(destination, rows, now, routine=True)
+            firing = Alert.objects.filter(state=AlertState.FIRING).exclude(notified_at=now)
+            retell(destination, firing, now, routine=True)
+
+
+def retell(
+    destination: Destination, firing: Iterable[Alert], now: datetime, *, routine: bool = False
+) -> None:
+    """Those of these alerts that were announced to it before."""
+    by_rule: dict[str, list[AlertRow]] = {}
+    for alert in firing:
+        if destination.pk in alert.told:
+            by_rule.setdefault(alert.rule_name, []).append(alert_row(alert))
+    for rows in by_rule.values():
+        enqueue(destination, rows, now, routine=routine)
 
 
 def enqueue(
@@ -100,8 +112,8 @@ def enqueue(
 
 
 def _is_due_again(rule: Rule, alert: Alert, now: datetime) -> bool:
+    if alert.acknowledged_by:
+        return False
     if alert.notified_at is None:
         return True
-    if alert.acknowledged_by or not rule.remind_seconds:
-        return False
-    return now - alert.notified_at >= timedelta(seconds=rule.remind_seconds)
+    return 0 < rule.remind_seconds <= (now - alert.notified_at).total_seconds()

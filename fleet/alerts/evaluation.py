@@ -51,7 +51,7 @@ def _apply(judgements: dict[int, Judgement | None], situation: Situation) -> lis
     turns = []
     for rule in rules:
         judgement = judgements.get(rule.pk)
-        if judgement is None:
+        if judgement is None or not judgement.is_of(rule):
             continue
         found, alerts, moved = judgement.findings, open_alerts[rule.pk], []
         for subject in sorted({*alerts, *(s for s, each in found.items() if each.holds)}):
@@ -87,7 +87,7 @@ def _new_alert(rule: Rule, finding: Finding, now: datetime) -> Alert:
 def _move(alert: Alert, rule: Rule, finding: Finding | None, situation: Situation) -> Phase | None:
     holds = finding.holds if finding else False
     timing, now = rule.timing, situation.now
-    if alert.project not in situation.sources:
+    if not situation.watches(alert.subject):
         holds, timing = False, Timing(timedelta(), timedelta())
     phase = next_phase(Phase(AlertState(alert.state), alert.turning_since), holds, timing, now)
     if phase:
@@ -101,7 +101,7 @@ def _move(alert: Alert, rule: Rule, finding: Finding | None, situation: Situatio
 
 
 def _mark_silenced(alert: Alert, *, silenced: bool) -> None:
-    if alert.silenced and not silenced and not alert.acknowledged_by:
+    if alert.silenced and not silenced:
         # What still fires when a silence ends is announced, even if it was before.
         alert.notified_at = None
     alert.silenced = silenced

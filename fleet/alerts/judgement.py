@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Judgement:
+    _rule: Rule
     findings: dict[str, Finding]
     """By subject."""
     _whole_silences: list[Silence]
@@ -21,9 +22,18 @@ class Judgement:
     _regardless: dict[str, Finding]
     """What is found even without those node sets."""
 
+    def is_of(self, rule: Rule) -> bool:
+        """False if the rule has been edited since."""
+        columns = (field.attname for field in Rule._meta.concrete_fields)
+        return all(getattr(rule, name) == getattr(self._rule, name) for name in columns)
+
     def silences(self, alert: Alert, situation: Situation) -> bool:
-        if alert.cluster in self._partly_silenced and alert.subject not in self._regardless:
-            return True
+        if alert.cluster in self._partly_silenced:
+            finding = self.findings.get(alert.subject)
+            # While it is false or unknown, nothing tells whose nodes brought it about.
+            holds = finding is not None and finding.holds
+            if (alert.subject not in self._regardless) if holds else alert.silenced:
+                return True
         return any(
             situation.in_scope(s, alert.project, alert.cluster) for s in self._whole_silences
         )
@@ -45,7 +55,7 @@ def judge(rule: Rule, in_force: list[Silence], situation: Situation) -> Judgemen
     except Exception:
         logger.exception("A rule could not be checked", extra={"rule": rule.name})
         return None
-    return Judgement(findings, whole, {cluster for cluster, _ in hidden}, regardless)
+    return Judgement(rule, findings, whole, {cluster for cluster, _ in hidden}, regardless)
 
 
 def _findings(rule: Rule, situation: Situation) -> dict[str, Finding]:

@@ -30,7 +30,7 @@ def due_deliveries(now: datetime) -> QuerySet[Delivery]:
         destination=OuterRef("destination"), rule_name=OuterRef("rule_name"), pk__lt=OuterRef("pk")
     )
     # Times far in the future were written before the clock stepped back.
-    due = Q(due_at__lte=now) | Q(attempted_at__gt=now) | Q(created_at__gt=now)
+    due = Q(due_at__lte=now) | Q(attempted_at__gt=now) | Q(created_at__gt=now, attempts=0)
     leased = Q(destination__lease_until__gt=now, destination__lease_until__lte=now + 2 * LEASE)
     return pending.filter(due, ~Exists(earlier)).exclude(leased)
 

@@ -112,6 +112,11 @@ class Situation:
         kinds = set(FeedKind) - {FeedKind.DIRECTOR_NODES, FeedKind.TRAINING_NODES}
         return feed_freshness(kinds, [source.pk for source in self.sources.values()], self.now)
 
+    def watches(self, resource: str) -> bool:
+        source = self.sources.get(name_part(resource, "projects"))
+        location = name_part(resource, "locations")
+        return source is not None and (not location or source.watches(location))
+
     def sees(self, kind: FeedKind, resource: str) -> bool:
         """Whether the feed of this kind that speaks for a resource is current."""
         source = self.sources.get(name_part(resource, "projects"))

@@ -16,7 +16,8 @@ class Scope(Protocol):
 
 
 def has_label(labels: Mapping[str, str], wanted: str) -> bool:
-    key, equals, value = (part.strip() for part in wanted.lower().partition("="))
+    # Google's console shows a label as "key: value".
+    key, equals, value = (part.strip() for part in wanted.lower().replace(":", "=").partition("="))
     return not wanted or (key in labels and (not equals or labels[key] == value))
 
 

@@ -23,8 +23,7 @@ from fleet.store.snapshot import snapshot
 from fleet.web.alerts import scope_choices
 from fleet.web.pages import button, form, needs, page, paging_of, posted
 
-_MINUTES = (1, 2, 5, 10, 15, 30, 45, 60, 120, 240, 720, 1440)
-_DELAYS = {60 * minutes: duration(timedelta(minutes=minutes)) for minutes in _MINUTES}
+_DELAYS = [60 * minutes for minutes in (1, 2, 5, 10, 15, 30, 45, 60, 120, 240, 720, 1440)]
 
 
 @page
@@ -65,10 +64,20 @@ def _rule_form(request: HttpRequest, pk: int | None = None) -> dict[str, Any]:
         "values": values,
         "conditions": {name: each.describe("N") for name, each in CONDITIONS.items()},
         "severities": [Severity.WARNING, Severity.CRITICAL],
-        "delays": _DELAYS,
+        "waits": _delays("No time", values.get("for_seconds")),
+        "keeps": _delays("No time", values.get("keep_firing_seconds")),
+        "reminders": _delays("Never", values.get("remind_seconds")),
         "destinations": destinations,
         "chosen": {int(each) for each in chosen if each.isdecimal()},
     }
+
+
+def _delays(none: str, stored: int | None) -> dict[int, str]:
+    """REST takes any number of seconds, so the stored one may not be among the usual."""
+    labels = {0: none} | {each: duration(timedelta(seconds=each)) for each in _DELAYS}
+    if stored and stored not in labels:
+        labels[stored] = f"{stored:,} s"
+    return dict(sorted(labels.items()))
 
 
 def _given(request: HttpRequest, **defaults: str) -> RuleInput:

@@ -194,3 +194,18 @@ def test_a_deleted_default_rule_stays_deleted(db):
     Rule.objects.all().delete()
     install_default_rules()
     assert not Rule.objects.exists()
+
+
+def test_a_node_set_that_has_lost_every_node_is_below_configured(pager, world):
+    pager.rule("below_configured", nodeset="*")
+    world.clusters(google.cluster(static=4))
+    world.nodes(node("c-1", nodeset="cpu"))
+    pager.round()
+    assert pager.summaries() == ["Only 0 of 4 configured nodes working in a/gpu"]
+
+
+def test_a_share_with_decimals_is_met_exactly(pager, world):
+    pager.rule("share_out", threshold=8.8)
+    world.fleet(*nodes(375, range(33)))
+    pager.round()
+    assert pager.heard == ["firing"]

@@ -91,11 +91,13 @@ def test_gone_disables_the_destination_until_it_is_tested(pager, failing):
     pager.receiver.status = 410
     pager.round()
     assert "disabled The receiver answered 410" in pager.admin.text("/alerts/destinations")
+    refused = pager.admin.send(f"/deliveries/{Delivery.objects.get().pk}/redeliver")
+    assert "Send it a test" in refused.json()["detail"]
     pager.receiver.status, pager.receiver.reply = 200, "thanks"
     pager.admin.send(f"/destinations/{pager.destination['id']}/test")
     pager.deliver()
     assert pager.admin.item("/destinations")["disabled_reason"] == ""
-    assert pager.admin.item("/deliveries", state="delivered")["reply"] == "thanks"
+    assert pager.admin.items("/deliveries")[0]["reply"] == "thanks"
 
 
 def test_alertmanager_is_reminded_every_minute_without_filling_the_log(pager, world):
@@ -162,3 +164,49 @@ def test_the_heartbeat_stops_when_polling_or_evaluation_does(pager, world, setti
     world.fail("unavailable")
     pager.round(minutes=1)
     assert beats() == 0
+
+
+def test_a_clock_that_steps_back_neither_holds_a_message_nor_hammers_the_receiver(
+    pager, world, failing
+):
+    pager.receiver.status = 503
+    world.poll()
+    evaluate(timezone.now())
+    world.wait(hours=-1)
+    assert [outbox.deliver_next(), outbox.deliver_next()] == [True, False]
+    world.wait(hours=-1)
+    assert [outbox.deliver_next(), outbox.deliver_next()] == [True, False]
+
+
+def test_redelivering_an_old_alert_does_not_leave_it_firing(pager, world, failing):
+    pager.round()
+    for down in ([], [0], []):
+        world.fleet(*nodes(2, down))
+        pager.round(minutes=1)
+    rule = pager.admin.item("/rules")
+    pager.admin.send(f"/rules/{rule['id']}", rule | {"name": "new"}, "PUT")
+    pager.admin.send(f"/deliveries/{Delivery.objects.earliest('pk').pk}/redeliver")
+    pager.receiver.status = 503
+    pager.deliver()
+    pager.receiver.status = 200
+    pager.round(minutes=1)
+    ids = [request.headers["webhook-id"] for request in pager.receiver.requests]
+    assert ids[4:] == [ids[0], ids[0], ids[1]]
+
+
+def test_a_destination_that_is_enabled_again_hears_what_still_fires(pager, failing):
+    pager.receiver.status = 410
+    pager.round()
+    pager.receiver.status = 200
+    pager.admin.send(f"/destinations/{pager.destination['id']}/test")
+    pager.round(minutes=1)
+    rules = [request.json["data"]["alerts"][0]["rule"] for request in pager.receiver.requests]
+    assert sorted(rules[1:]) == ["Test", "nodes_out"]
+
+
+def test_a_test_does_not_wait_for_an_earlier_message_to_be_retried(pager):
+    for status in (503, 200):
+        pager.receiver.status = status
+        pager.admin.send(f"/destinations/{pager.destination['id']}/test")
+        pager.deliver()
+    assert [row["state"] for row in pager.admin.items("/deliveries")] == ["delivered"] * 2

@@ -1,6 +1,8 @@
 import pytest
 
 from fleet.actions.sources import remove_source, set_paused
+from fleet.alerts import evaluation
+from fleet.alerts.judgement import judge
 from fleet.domain.roles import COMMAND_LINE
 from tests.support import google
 from tests.support.google import nodes
@@ -153,6 +155,7 @@ def test_a_silence_covers_only_its_scope(pager, fleet):
     ("scope", "fires"),
     [
         ({"label": "env=prod"}, True),
+        ({"label": "Env: prod"}, True),
         ({"label": "env=dev"}, False),
         ({"project": "q"}, False),
         ({"nodeset": "cpu"}, False),
@@ -209,3 +212,76 @@ def test_a_rule_can_be_sent_back_as_it_was_read_and_its_alerts_follow_a_new_name
     )
     fleet([1])
     assert (pager.admin.item("/alerts")["rule"], pager.heard) == ("new", ["firing"])
+
+
+def test_an_alert_that_is_only_being_kept_firing_is_not_repeated(pager, fleet):
+    pager.rule(keep_firing_seconds=600, remind_seconds=180)
+    fleet([1])
+    pager.create("/silences", ends_at=at(minutes=4), comment="Replacing it")
+    for _ in range(5):
+        fleet([])
+    assert pager.heard == ["firing"]
+    fleet([1])
+    assert pager.heard == ["firing", "firing"]
+
+
+def test_a_silenced_node_set_stays_silenced_when_fleet_goes_blind(pager, fleet, world):
+    pager.rule()
+    pager.create("/silences", nodeset="gpu", hours=1, comment="Firmware")
+    fleet([1])
+    world.fail("unavailable")
+    fleet([1], minutes=10)
+    assert (pager.states(), pager.heard) == (["firing"], [])
+
+
+def test_a_silence_on_another_node_set_does_not_make_a_flap_news(pager, fleet):
+    pager.rule(keep_firing_seconds=600)
+    pager.create("/silences", nodeset="cpu", hours=1, comment="Firmware")
+    for down in ([1], [], [1], [], [1]):
+        fleet(down)
+    assert pager.heard == ["firing"]
+
+
+def test_a_rule_that_is_edited_while_it_is_checked_does_not_fire_on_its_old_meaning(
+    pager, fleet, monkeypatch
+):
+    rule = pager.rule()
+
+    def judge_then_edit(*args):
+        judgement = judge(*args)
+        pager.admin.send(f"/rules/{rule['id']}", rule | {"condition": "job_failed"}, "PUT")
+        return judgement
+
+    monkeypatch.setattr(evaluation, "judge", judge_then_edit)
+    fleet([1])
+    assert pager.heard == []
+
+
+def test_leaving_a_region_closes_its_alerts(pager, world):
+    pager.rule("operation_failed")
+    world.operations(google.operation("o", at(), ended=at(), error={"code": 8, "message": "Full"}))
+    pager.round()
+    world.watch(locations=["europe-west4"])
+    pager.round(minutes=1)
+    assert pager.heard == ["firing", "resolved"]
+
+
+@pytest.mark.parametrize("scope", [{"cluster": "a, b"}, {"nodeset": "gpu cpu"}, {"label": "a=b,c"}])
+def test_a_scope_that_could_match_nothing_is_refused(admin, scope):
+    response = admin.send("/rules", {"name": "r", "condition": "nodes_out", **scope})
+    assert "give only one" in response.json()["detail"]
+
+
+def test_the_rule_form_names_each_delay_once(pager):
+    rule = pager.rule(for_seconds=90)
+    assert '<option value="90" selected>90 s' in pager.admin.html(f"/alerts/rules/{rule['id']}")
+    mistake = pager.admin.post("/alerts/rules/new", {"name": "nodes_out", "for_seconds": "0"})
+    assert b">0</option>" not in mistake.content
+
+
+def test_the_audit_log_shows_where_a_rule_was_made_to_go(pager):
+    rule = pager.rule(severity="critical")
+    pager.admin.send(f"/rules/{rule['id']}", rule | {"destinations": []}, "PUT")
+    changed, created = (row["detail"] for row in pager.admin.items("/audit", q="rule"))
+    assert created.endswith("critical, to hook")
+    assert changed.endswith("critical, to nobody")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil, inf
 
 from fleet.alerts.conditions.node_check import NodeCheck, Truths, at_least
-from fleet.alerts.conditions.subjects import Subject, particulars, relevant, subjects
+from fleet.alerts.conditions.subjects import Subject, particulars, relevant, share, subjects
 from fleet.alerts.situation import BURST, Finding, Situation
 from fleet.domain.time import HOUR
 from fleet.queries.outages import Spell
@@ -68,6 +68,6 @@ def _once_overdue(spell: Spell, hours: float) -> tuple[float, float]:
 _OUT = "{nodes:,} of {size:,} nodes out"
 
 NODES_OUT = OutageCount(_while_out, lambda nodes, size: nodes, _OUT)
-SHARE_OUT = OutageCount(_while_out, lambda percent, size: percent * size / 100, _OUT)
+SHARE_OUT = OutageCount(_while_out, share, _OUT)
 NODES_LOST = OutageCount(_while_recent, lambda nodes, size: nodes, f"{_OUT} within 15 minutes")
 OUT_TOO_LONG = OutageCount(_once_overdue, lambda hours, size: 1, _OUT + " for over {limit:g} h")

@@ -6,7 +6,7 @@ from math import inf
 from operator import itemgetter
 
 from fleet.alerts.conditions.node_check import NodeCheck, Truths, in_step
-from fleet.alerts.conditions.subjects import UNRELIABLE, Subject, is_expected, subjects
+from fleet.alerts.conditions.subjects import UNRELIABLE, Subject, is_expected, share, subjects
 from fleet.alerts.situation import Finding, Situation
 from fleet.domain.status import POSITION, WORKING, Status
 from fleet.domain.wording import counted
@@ -22,7 +22,7 @@ _Timeline = Iterable[tuple[float, Mapping[str, int]]]
 class BelowConfigured(NodeCheck):
     def __call__(self, rule: Rule, situation: Situation) -> Iterator[Finding]:
         minimums = configured_minimums([cluster.pk for cluster in situation.clusters(rule)])
-        for subject in subjects(rule, situation):
+        for subject in subjects(rule, situation, minimums):
             pk = subject.cluster.pk
             excused = _excused(rule, situation.spells.get(pk, []))
             present = Counter(spell.group.nodeset for spell in excused if not spell.end)
@@ -42,7 +42,8 @@ class BelowConfigured(NodeCheck):
     ) -> Iterator[tuple[Subject, Truths]]:
         minimums = past_minimums([cluster.pk for cluster in situation.clusters(rule)])
         spells = situation.spells_since(since)
-        for subject in subjects(rule, situation):
+        today = {pk: versions[-1][1] for pk, versions in minimums.items()}
+        for subject in subjects(rule, situation, today):
             pk = subject.cluster.pk
             wanted = [(time, _wanted(rule, subject, each)) for time, each in minimums[pk]]
             if any(any(each.values()) for _, each in wanted):
@@ -70,7 +71,7 @@ def _excused(rule: Rule, spells: list[Spell]) -> list[Spell]:
 def _shortfall(rule: Rule, wanted: Mapping[str, int], present: Mapping[str, int]) -> int:
     """How many nodes are missing, if that is more than the rule allows."""
     short = sum(max(0, nodes - present.get(name, 0)) for name, nodes in wanted.items())
-    return short if 100 * short > rule.threshold * sum(wanted.values()) else 0
+    return short if short > share(rule.threshold, sum(wanted.values())) else 0
 
 
 def _past_presence(

@@ -1,7 +1,7 @@
 """The nodes that a rule judges together, and the sentence that says what happened to them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fleet.alerts.situation import Finding, Situation
@@ -46,11 +46,14 @@ class Subject:
         return Finding(f"{name}/nodesets/{self.nodeset}" if self.nodeset else name, summary, name)
 
 
-def subjects(rule: Rule, situation: Situation) -> Iterator[Subject]:
+def subjects(
+    rule: Rule, situation: Situation, configured: Mapping[int, Iterable[str]] | None = None
+) -> Iterator[Subject]:
+    """`configured` names each cluster's node sets that count even while they list no node."""
     for cluster in situation.clusters(rule):
         cells = situation.cells.get(cluster.pk, [])
         nodesets = (
-            {cell.group.nodeset for cell in cells}
+            {*(cell.group.nodeset for cell in cells), *(configured or {}).get(cluster.pk, ())}
             if rule.nodeset == EACH_NODESET
             else {rule.nodeset}
         )
@@ -80,15 +83,20 @@ def particulars(subject: Subject, spells: Sequence[Spell], situation: Situation)
     parts = [f"in {subject.label}" + (f" ({counted(gpus, 'GPU')})" if gpus else "")]
     reason, giving = reasons.commonest(Counter(spell.reason for spell in nodes.values()))
     if reason:
-        share = (
+        how_many = (
             ""
             if giving == len(nodes)
             else "mostly "
             if 2 * giving > len(nodes)
             else f"{giving} with "
         )
-        parts.append(f"{share}“{clipped(reason, 120)}”")
+        parts.append(f"{how_many}“{clipped(reason, 120)}”")
     parts.append(clipped(hostlist.fold(nodes), 200))
     if operation := situation.running.get(subject.cluster.name):
         parts.append(f"during {operation.verb or 'operation'} {operation.short_id}")
     return ", ".join(parts)
+
+
+def share(percent: float, nodes: int) -> float:
+    """Rounded, or 8.8% of 375 would be a hair over 33."""
+    return round(percent * nodes / 100, 6)
