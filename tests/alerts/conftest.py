@@ -4,6 +4,7 @@ from django.utils import timezone
 from fleet.alerts.evaluation import evaluate
 from fleet.alerts.outbox import deliver_next
 from tests.notify.receiver import LOOPBACK, Receiver
+from tests.support.google import nodes
 
 
 class Pager:
@@ -50,3 +51,10 @@ def pager(world, admin, settings):
     settings.FLEET_WEBHOOK_ALLOW = LOOPBACK
     with Receiver() as receiver:
         yield Pager(world, admin, receiver)
+
+
+@pytest.fixture
+def failing(world, pager):
+    """A rule that fires at the next round."""
+    pager.rule()
+    world.fleet(*nodes(2, down=[0]))

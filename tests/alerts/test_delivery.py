@@ -12,12 +12,6 @@ from tests.support.database import everything_stored
 from tests.support.google import nodes
 
 
-@pytest.fixture
-def failing(world, pager):
-    pager.rule()
-    world.fleet(*nodes(2, down=[0]))
-
-
 def test_the_secret_shown_at_creation_verifies_the_message(pager, failing):
     pager.round()
     [request] = pager.receiver.requests
@@ -210,3 +204,38 @@ def test_a_test_does_not_wait_for_an_earlier_message_to_be_retried(pager):
         pager.admin.send(f"/destinations/{pager.destination['id']}/test")
         pager.deliver()
     assert [row["state"] for row in pager.admin.items("/deliveries")] == ["delivered"] * 2
+
+
+def test_a_message_that_is_waiting_holds_up_no_other_rule(pager, failing):
+    pager.receiver.status, pager.receiver.headers = 503, {"Retry-After": "3600"}
+    pager.round()
+    pager.receiver.status = 200
+    pager.rule(name="other")
+    pager.round(minutes=1)
+    assert [row["state"] for row in pager.admin.items("/deliveries")] == ["delivered", "pending"]
+
+
+def test_a_rejected_message_is_not_retried(pager, failing):
+    pager.receiver.status = 400
+    pager.round()
+    assert pager.admin.item("/deliveries")["state"] == "failed"
+
+
+def test_nothing_more_is_sent_to_a_destination_that_is_gone(pager, world, failing):
+    pager.rule(name="queued")
+    pager.rule(name="later", threshold=2)
+    pager.receiver.status = 410
+    for down in ([0], [0, 1], []):
+        world.fleet(*nodes(2, down))
+        pager.round(minutes=1)
+    assert pager.heard == ["firing"]
+
+
+def test_alertmanager_is_reminded_only_of_its_own_alerts_and_no_reminders_pile_up(pager, failing):
+    with Receiver() as manager:
+        manager.status = 503
+        pager.rule(name="own", destinations=[pager.add("manager", manager, "alertmanager")["id"]])
+        for _ in range(3):
+            pager.round(minutes=1)
+    assert [each.rule_name for each in Delivery.objects.filter(routine=True)] == ["own"]
+    assert {request.json[0]["labels"]["alertname"] for request in manager.requests} == {"own"}

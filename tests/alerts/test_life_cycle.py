@@ -4,6 +4,8 @@ from fleet.actions.sources import remove_source, set_paused
 from fleet.alerts import evaluation
 from fleet.alerts.judgement import judge
 from fleet.domain.roles import COMMAND_LINE
+from fleet.store.models import Rule
+from fleet.store.pulses import Duty, take_turn
 from tests.support import google
 from tests.support.google import nodes
 from tests.support.world import at
@@ -285,3 +287,41 @@ def test_the_audit_log_shows_where_a_rule_was_made_to_go(pager):
     changed, created = (row["detail"] for row in pager.admin.items("/audit", q="rule"))
     assert created.endswith("critical, to hook")
     assert changed.endswith("critical, to nobody")
+
+
+def test_whoever_heard_it_fire_hears_it_resolve_during_a_silence(pager, fleet):
+    pager.rule()
+    fleet([1])
+    pager.create("/silences", hours=1, comment="Looking into it")
+    fleet([])
+    assert pager.heard == ["firing", "resolved"]
+
+
+def test_an_alert_keeps_the_time_at_which_it_fired(pager, fleet):
+    pager.rule()
+    fleet([1])
+    fleet([1])
+    assert pager.admin.item("/alerts")["fired_at"] == at(minutes=2)
+
+
+def test_switching_a_rule_off_drops_its_pending_alerts(pager, fleet):
+    rule = pager.rule(for_seconds=600)
+    fleet([1])
+    pager.admin.send(f"/rules/{rule['id']}", rule | {"enabled": False}, "PUT")
+    assert pager.states() == []
+
+
+def test_rules_are_checked_again_as_soon_as_a_wait_is_over(pager, fleet, world):
+    pager.rule(for_seconds=5)
+    take_turn(Duty.EVALUATE, evaluation.EVERY, world.wait(minutes=1))
+    fleet([1], seconds=0)
+    assert take_turn(Duty.EVALUATE, evaluation.EVERY, world.wait(seconds=5))
+
+
+def test_a_rule_that_cannot_be_checked_keeps_its_alerts_and_stops_no_other(pager, fleet):
+    pager.rule()
+    fleet([1])
+    Rule.objects.update(condition="no longer known")
+    pager.rule(name="other")
+    fleet([1])
+    assert pager.states() == ["firing", "firing"]
