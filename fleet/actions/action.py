@@ -2,7 +2,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from fleet.domain.errors import UserError
@@ -46,8 +46,12 @@ class Action(Generic[P, ResultT]):
 
     def __call__(self, actor: Actor, /, *args: P.args, **kwargs: P.kwargs) -> ResultT:
         actor.require(self.role)
-        with transaction.atomic():
-            return self.perform(actor, *args, **kwargs)
+        try:
+            with transaction.atomic():
+                return self.perform(actor, *args, **kwargs)
+        except IntegrityError as error:
+            # On Postgres, both requests of a double click can find a name free.
+            raise UserError("Another change was made at the same moment. Look again.") from error
 
 
 def action(role: Role) -> Callable[[Callable[Concatenate[Actor, P], ResultT]], Action[P, ResultT]]:

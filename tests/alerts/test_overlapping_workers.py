@@ -79,3 +79,13 @@ def test_a_clock_that_steps_back_does_not_lengthen_the_wait(pager, world):
     for minutes in (0, -60, 2):
         pager.round(minutes=minutes)
     assert pager.heard == ["firing"]
+
+
+def test_a_form_that_is_sent_twice_at_once_is_not_a_server_error(admin, monkeypatch):
+    def seal_while_another_saves(target):
+        Destination.objects.create(name="pager")
+        return ""
+
+    monkeypatch.setattr("fleet.actions.destinations.seal", seal_while_another_saves)
+    body = {"name": "pager", "kind": "pagerduty", "routing_key": "k" * 32}
+    assert "at the same moment" in admin.send("/destinations", body).json()["detail"]
