@@ -10,12 +10,12 @@ from typing import NamedTuple
 from django.db.models import Count, F
 
 from fleet.domain import census
-from fleet.domain.status import Cause, Status
+from fleet.domain.status import Status
 from fleet.domain.time import SECOND, STALE_AFTER_INTERVALS, to_ms
 from fleet.queries.layout import configured_minimums
-from fleet.queries.offenders import OFFENDER_WINDOW
+from fleet.queries.offenders import OFFENDER_WINDOW, offences
 from fleet.queries.selection import Selection
-from fleet.store.models import Census, Cluster, ConfigVersion, Node, Outage, Span
+from fleet.store.models import Census, Cluster, ConfigVersion, Node, Span
 
 Minimums = dict[str, tuple[int, str]]
 """By node set: how many nodes it should list, and their provisioning."""
@@ -52,8 +52,7 @@ def slow_starts(selection: Selection, since: int, limit: int) -> Iterator[Period
 
 def repeat_offences(since: int, count: int) -> Iterator[Period]:
     """The times in which a listed node had had `count` outages within the offenders' window."""
-    window = int(OFFENDER_WINDOW.total_seconds()) * SECOND
-    outages = Outage.objects.filter(start__gte=since - window).exclude(cause=Cause.PREEMPTED)
+    outages = offences(since - OFFENDER_WINDOW)
     often = outages.values("node").annotate(outages=Count("pk")).filter(outages__gte=count)
     rows = outages.filter(node__in=often.values("node")).order_by("node", "start")
     for (node, group, left), own in groupby(
@@ -61,7 +60,7 @@ def repeat_offences(since: int, count: int) -> Iterator[Period]:
     ):
         starts = [start for *_, start in own]
         for first, last in zip(starts, starts[count - 1 :], strict=False):
-            yield Period(node, group, last, min(first + window + 1, left or inf))
+            yield Period(node, group, last, min(first + OFFENDER_WINDOW + 1, left or inf))
 
 
 def staleness(cluster: Cluster, since: int) -> Iterator[tuple[int, bool]]:

@@ -162,12 +162,6 @@ def node_hostlist(matching: NodeFilter, now: datetime) -> str:
     return hostlist.fold(nodes.values_list("name", flat=True))
 
 
-def starting_since(selection: Selection, moment: datetime) -> list[tuple[str, int]]:
-    """The name and the group of each node that has been starting since before `moment`."""
-    nodes = matching_nodes(NodeFilter(status=(Status.STARTING,)), selection, selection.stale)
-    return list(nodes.filter(since__lte=to_ms(moment)).values_list("name", "group"))
-
-
 def plain_number(value: float) -> float:
     return int(value) if value == int(value) else value
 

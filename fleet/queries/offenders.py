@@ -2,12 +2,11 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import pairwise
-from math import ceil
 from typing import Annotated, Any, Literal
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from pydantic import Field
 
 from fleet.domain import reasons
@@ -15,10 +14,10 @@ from fleet.domain.status import Cause
 from fleet.domain.time import DAY, HOUR, from_ms, to_ms
 from fleet.queries.filters import AnyCase, Moment
 from fleet.queries.paging import Page, Paging, page_of_rows
-from fleet.queries.selection import GroupFilter, Selection, select
-from fleet.store.models import Node, Outage
+from fleet.queries.selection import GroupFilter, select
+from fleet.store.models import Outage
 
-OFFENDER_WINDOW = timedelta(days=28)
+OFFENDER_WINDOW = 28 * DAY
 _REPEATS = 2
 
 
@@ -47,7 +46,7 @@ def list_offenders(matching: OffenderFilter, now: datetime, paging: Paging) -> P
     """The most outages first, then the most downtime."""
     selection = select(matching, now)
     end = min(to_ms(matching.at), selection.history[1]) if matching.at else selection.history[1]
-    outages = _counted(selection, from_ms(end) - OFFENDER_WINDOW).filter(start__lte=end)
+    outages = offences(end - OFFENDER_WINDOW).filter(selection.holds(), start__lte=end)
     column = "node_id" if matching.by == "node" else "host"
     outages = outages if matching.by == "node" else outages.exclude(host="")
     clocks = selection.watch_times(end)
@@ -86,15 +85,5 @@ def list_offenders(matching: OffenderFilter, now: datetime, paging: Paging) -> P
     return page.map(row)
 
 
-def repeat_counts(selection: Selection, since: datetime, at_least: float) -> list[tuple[str, int]]:
-    """The name and the group of each node that has had this many outages, and is still listed."""
-    counted = _counted(selection, since).values("node").annotate(outages=Count("pk"))
-    nodes = Node.objects.filter(
-        pk__in=counted.filter(outages__gte=ceil(at_least)).values("node"), left=None
-    )
-    return list(nodes.values_list("name", "group"))
-
-
-def _counted(selection: Selection, since: datetime) -> QuerySet[Outage]:
-    outages = Outage.objects.filter(selection.holds(), start__gte=to_ms(since))
-    return outages.exclude(cause=Cause.PREEMPTED)
+def offences(since: int) -> QuerySet[Outage]:
+    return Outage.objects.filter(start__gte=since).exclude(cause=Cause.PREEMPTED)
