@@ -11,7 +11,7 @@ from django.db.models import Count, F
 
 from fleet.domain import census
 from fleet.domain.status import Status
-from fleet.domain.time import SECOND, STALE_AFTER_INTERVALS, to_ms
+from fleet.domain.time import SECOND, STALE_AFTER_INTERVALS, from_ms, to_ms
 from fleet.queries.layout import configured_minimums
 from fleet.queries.offenders import OFFENDER_WINDOW, offences
 from fleet.queries.selection import Selection
@@ -52,7 +52,7 @@ def slow_starts(selection: Selection, since: int, limit: int) -> Iterator[Period
 
 def repeat_offences(since: int, count: int) -> Iterator[Period]:
     """The times in which a listed node had had `count` outages within the offenders' window."""
-    outages = offences(since - OFFENDER_WINDOW)
+    outages = offences(from_ms(since))
     often = outages.values("node").annotate(outages=Count("pk")).filter(outages__gte=count)
     rows = outages.filter(node__in=often.values("node")).order_by("node", "start")
     for (node, group, left), own in groupby(
@@ -60,7 +60,8 @@ def repeat_offences(since: int, count: int) -> Iterator[Period]:
     ):
         starts = [start for *_, start in own]
         for first, last in zip(starts, starts[count - 1 :], strict=False):
-            yield Period(node, group, last, min(first + OFFENDER_WINDOW + 1, left or inf))
+            forgotten = to_ms(from_ms(first) + OFFENDER_WINDOW) + 1
+            yield Period(node, group, last, min(forgotten, left or inf))
 
 
 def staleness(cluster: Cluster, since: int) -> Iterator[tuple[int, bool]]:

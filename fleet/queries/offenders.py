@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
@@ -17,7 +17,7 @@ from fleet.queries.paging import Page, Paging, page_of_rows
 from fleet.queries.selection import GroupFilter, select
 from fleet.store.models import Outage
 
-OFFENDER_WINDOW = 28 * DAY
+OFFENDER_WINDOW = timedelta(days=28)
 _REPEATS = 2
 
 
@@ -46,7 +46,7 @@ def list_offenders(matching: OffenderFilter, now: datetime, paging: Paging) -> P
     """The most outages first, then the most downtime."""
     selection = select(matching, now)
     end = min(to_ms(matching.at), selection.history[1]) if matching.at else selection.history[1]
-    outages = offences(end - OFFENDER_WINDOW).filter(selection.holds(), start__lte=end)
+    outages = offences(from_ms(end)).filter(selection.holds(), start__lte=end)
     column = "node_id" if matching.by == "node" else "host"
     outages = outages if matching.by == "node" else outages.exclude(host="")
     clocks = selection.watch_times(end)
@@ -85,5 +85,7 @@ def list_offenders(matching: OffenderFilter, now: datetime, paging: Paging) -> P
     return page.map(row)
 
 
-def offences(since: int) -> QuerySet[Outage]:
-    return Outage.objects.filter(start__gte=since).exclude(cause=Cause.PREEMPTED)
+def offences(moment: datetime) -> QuerySet[Outage]:
+    """The outages that count at `moment`, and any later ones."""
+    outages = Outage.objects.filter(start__gte=to_ms(moment - OFFENDER_WINDOW))
+    return outages.exclude(cause=Cause.PREEMPTED)
