@@ -36,17 +36,19 @@ class BackupView(BackupFilter):
 
 @page
 def backups(request: HttpRequest) -> HttpResponse:
-    shown, now = filter_of(request, BackupView), timezone.now()
+    matching, now = filter_of(request, BackupView), timezone.now()
     today, zone = timezone.localdate(), timezone.get_current_timezone()
     first_day = (
-        timezone.localdate(shown.week) if shown.week else today - timedelta(_DAYS_BEFORE_TODAY)
+        timezone.localdate(matching.week)
+        if matching.week
+        else today - timedelta(_DAYS_BEFORE_TODAY)
     )
     ledger = Ledger(now, datetime.combine(first_day - timedelta(1), time(), zone))
-    in_scope = matching_backups(shown.model_copy(update={"state": ()}), ledger)
-    rows = [row for row in in_scope if not shown.state or row.state in shown.state]
+    in_scope = matching_backups(matching.model_copy(update={"state": ()}), ledger)
+    rows = [row for row in in_scope if not matching.state or row.state in matching.state]
     states = Counter(row.state for row in in_scope)
     context = {
-        "shown": shown,
+        "matching": matching,
         "page": page_of_rows(rows, risk_order, paging_of(request)),
         "states": [(state, states[state]) for state in BackupState if states[state]],
         "at_risk": at_risk(rows),
@@ -54,7 +56,7 @@ def backups(request: HttpRequest) -> HttpResponse:
         "today": today,
         "week_before": (first_day - timedelta(7)).isoformat(),
         "week_after": (first_day + timedelta(7)).isoformat(),
-        "troubles": troubles(now, *_FEEDS, project=shown.project),
+        "troubles": troubles(now, *_FEEDS, project=matching.project),
     }
     return render(request, "backups/backups.html", context)
 

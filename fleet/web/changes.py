@@ -4,9 +4,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from fleet.domain.time import from_ms
 from fleet.queries.changes import ChangeFilter, ChangeKind, hand_over_note, list_changes
 from fleet.queries.clusters import cluster_choices
 from fleet.queries.paging import every_row
+from fleet.queries.selection import GroupFilter, select
 from fleet.web.pages import filter_of, page
 
 _FRIDAY, _EVENING = 4, 17
@@ -19,11 +21,15 @@ def changes(request: HttpRequest) -> HttpResponse:
     matching, now = filter_of(request, ChangeFilter), timezone.now()
     start, end = map(timezone.localtime, matching.moments(now))
     rows = every_row(list_changes, matching, now)
-    sections = [(kind, [row for row in rows if row.kind is kind]) for kind in ChangeKind]
+    # A section shows only its first rows, so the largest losses must lead.
+    largest_first = sorted(rows, key=lambda row: -(row.nodes or 0))
+    sections = [(kind, [row for row in largest_first if row.kind is kind]) for kind in ChangeKind]
+    scope = GroupFilter(**matching.model_dump(exclude={"start", "end"}))
     context = {
         "matching": matching,
         "start": start,
         "end": end,
+        "history_start": from_ms(select(scope, now).history[0]),
         "presets": _presets(timezone.localtime(now)),
         "clusters": cluster_choices(),
         "sections": [

@@ -91,7 +91,7 @@ def cluster(request: HttpRequest, name: str) -> HttpResponse:
         "operations": list_operations(OperationFilter(cluster=name, end=shown.at), now, Paging(5)),
         "events": list_events(EventFilter(cluster=name, end=shown.at), now, Paging(8)),
         "backups": by_risk(matching_backups(BackupFilter(cluster=name), Ledger(now)))
-        if found.mounts or found.backup_since
+        if (found.mounts or found.backup_since) and not shown.at
         else [],
     }
     return render(request, "clusters/cluster.html", context)

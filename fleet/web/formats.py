@@ -89,9 +89,12 @@ def when(moment: datetime | None, pattern: str = "") -> str:
 
 
 @register.filter
-def ago(moment: datetime | None) -> str:
+def ago(moment: datetime | None, at: datetime | None = None) -> str:
+    """A page that shows the past counts back from its own moment, `at`."""
     if moment is None:
         return "never"
+    if at:
+        return _time(timezone.localtime(moment), f"{wording.duration(at - moment)} earlier")
     length = timezone.now() - moment
     ahead = length < -timedelta(seconds=1)
     text = f"in {wording.duration(-length)}" if ahead else f"{wording.duration(length)} ago"

@@ -14,6 +14,7 @@ from fleet.domain.availability import AvailabilityRow
 from fleet.domain.errors import UserError
 from fleet.domain.names import short_name
 from fleet.domain.status import OUT, STATUSES, Cause
+from fleet.domain.time import from_ms
 from fleet.queries.availability import Report, ReportFilter, by_node
 from fleet.queries.clusters import cluster_choices
 from fleet.queries.method import METHOD
@@ -49,6 +50,8 @@ def report(request: HttpRequest) -> HttpResponse:
         context = {
             "matching": matching,
             "window": window,
+            "history_start": from_ms(selection.history[0]),
+            "earlier": earlier,
             "months": _months(now),
             "zones": {"UTC": "UTC", viewer_zone: viewer_zone},
             "clusters": cluster_choices(),

@@ -1,5 +1,6 @@
 """Template tags for links, charts and controls."""
 
+from datetime import datetime
 from html import unescape
 from typing import Any
 
@@ -17,7 +18,7 @@ from fleet.domain.names import short_name
 from fleet.domain.tally import Tally
 from fleet.queries.filters import Filter
 from fleet.web import links
-from fleet.web.formats import number, words
+from fleet.web.formats import number, when, words
 
 register = template.Library()
 register.simple_tag(links.link)
@@ -113,22 +114,26 @@ def keep(context: RequestContext, fields: str) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def removable(context: RequestContext, names: str) -> SafeString:
-    """A chip for each of these filters that is set, so that none applies unseen."""
-    given = ((name, context.request.GET.get(name)) for name in names.split())
+def other_filters(context: RequestContext, controls: str) -> SafeString:
+    """A chip for each filter that has no control on the page, so that none applies unseen."""
+    shown = {*controls.split(), "cursor"}
     return format_html_join(
         "",
         '<a href="{}" aria-current="true" title="Remove this filter">{}: {} ×</a>',
         (
-            (
-                here(context, **{name: None}),
-                words(name),
-                wording.clipped(short_name(value), 40),
-            )
-            for name, value in given
-            if value
+            (here(context, **{name: None}), words(name), _chip_text(context["matching"], name))
+            for name, value in context.request.GET.items()
+            if value.strip() and name not in shown
         ),
     )
+
+
+def _chip_text(matching: Filter, name: str) -> str:
+    value = matching.model_dump(by_alias=True)[name]
+    if isinstance(value, datetime):
+        return when(value)
+    text = ", ".join(value) if isinstance(value, tuple) else str(value)
+    return wording.clipped(short_name(text) if text.startswith("projects/") else text, 40)
 
 
 @register.simple_tag(takes_context=True)
