@@ -25,7 +25,7 @@ from fleet.queries.out_nodes import list_out_by_reason
 from fleet.queries.paging import Paging, every_row
 from fleet.queries.search import locate
 from fleet.queries.sources import watched_projects
-from fleet.web.pages import button, filter_of, form, page, paging_of, posted
+from fleet.web.pages import ROWS_PER_PAGE, button, filter_of, form, page, paging_of, posted
 
 _LEAD_UP = timedelta(hours=1)
 _LENGTHS = {
@@ -69,7 +69,9 @@ def alert(request: HttpRequest, pk: int) -> HttpResponse:
         context["during"] = during
         context["incidents"] = list_incidents(during, now, Paging(5))
         if not found.resolved_at:
-            context["out"] = list_out_by_reason(NodeFilter(cluster=found.cluster), now, Paging(10))
+            # The newest reason comes last, and is most likely what the alert is about.
+            nodes = context["out_filter"] = NodeFilter(cluster=found.cluster)
+            context["out"] = list_out_by_reason(nodes, now, Paging(ROWS_PER_PAGE))
     return render(request, "alerts/alert.html", context)
 
 

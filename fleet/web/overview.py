@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from fleet.domain.backups import BackupState
 from fleet.domain.names import natural_key
 from fleet.domain.operations import OperationState
 from fleet.queries.alerts import count_firing, most_urgent
@@ -23,6 +24,7 @@ from fleet.web.pages import filter_of, page, paging_of
 from fleet.web.status_charts import RANGES, Period, history_chart, status_histogram
 
 _WORST_CHARTED = 10
+_SCHEDULED = tuple(sorted({*BackupState} - {BackupState.UNSCHEDULED, BackupState.EMPTY}))
 
 
 class OverviewFilter(Period):
@@ -79,5 +81,6 @@ def overview(request: HttpRequest) -> HttpResponse:
         context["attention"] = attention(selection, clusters, backups, project, alerted)
         counts = context["alert_counts"] = count_firing(project)
         context["alert_count"] = sum(counts.values())
+        context["scheduled"] = BackupFilter(project=project, state=_SCHEDULED)
         context["next_backups"] = upcoming(backups)[:5]
     return render(request, "overview.html", context)

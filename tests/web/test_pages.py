@@ -11,34 +11,9 @@ from tests.support.browsing import figures, links
 from tests.support.database import everything_stored
 from tests.support.google import node, nodes
 from tests.support.world import at
+from tests.web.crawling import crawl
 
 HOSTILE = '"><script>alert(1)</script>%{x}'
-
-
-def crawl(visitor):
-    """Follow one link of each shape, in pages and in charts. Gives each page's address and HTML."""
-    waiting, shapes = ["/"], set()
-    while waiting:
-        address = waiting.pop()
-        shape = re.sub(r"=[^&]*|\d+", "", address)
-        if shape in shapes or address.startswith(("/static", "#")) or address.count("&") > 3:
-            continue
-        shapes.add(shape)
-        response = visitor.get(address, follow=True)
-        assert response.status_code == 200, address
-        if response.streaming:
-            assert b"".join(response.streaming_content) is not None
-        elif "html" in response["Content-Type"]:
-            markup = response.content.decode()
-            yield address, markup
-            found = links(markup)
-            for figure in figures(markup):
-                found += figure["layout"].get("meta", {}).get("links", [])[:1]
-                found += [
-                    trace["customdata"][0] for trace in figure["data"] if "customdata" in trace
-                ]
-            # Filters combine without end, so links are followed only from the plainer pages.
-            waiting += found if address.count("=") <= 1 else []
 
 
 def test_every_link_in_the_demo_works_and_every_figure_is_valid(story, admin):
