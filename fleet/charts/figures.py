@@ -16,7 +16,8 @@ _TIME_AXIS = {
     "showgrid": False,
     "hoverformat": "%a %-d %b, %H:%M",
     "tickformatstops": [
-        {"dtickrange": [None, 86_399_999], "value": "%H:%M\n%a %-d %b"},
+        {"dtickrange": [None, 59_999], "value": "%H:%M:%S\n%a %-d %b"},
+        {"dtickrange": [60_000, 86_399_999], "value": "%H:%M\n%a %-d %b"},
         {"dtickrange": [86_400_000, None], "value": "%-d %b"},
     ],
 }
@@ -55,7 +56,8 @@ def histogram(
                     "y": [position for position, _ in points],
                     "x": [segment.amount for _, segment in points],
                     "customdata": [segment.link for _, segment in points],
-                    "width": 0.66,
+                    "width": 0.76,
+                    "textfont": {"size": 11},
                     "texttemplate": "%{x:,.0f}",
                     "textposition": "inside",
                     "insidetextanchor": "middle",
@@ -87,8 +89,12 @@ def stacked_steps(
     links: Sequence[str],
     zone: tzinfo,
     marked: datetime | None,
+    close_up: float | None,
 ) -> Figure:
-    """Each series holds its value from one edge to the next, so there is one more edge."""
+    """Each series holds its value from one edge to the next, so there is one more edge.
+
+    The viewer can cut the figure off at the height `close_up`, to make out its lowest series.
+    """
     times = [wall_time(edge, zone) for edge in edges]
     traces = [
         {
@@ -111,7 +117,7 @@ def stacked_steps(
         "height": 270,
         "shapes": [{**line, "x0": time, "x1": time} for time in marks],
         "hovermode": "x unified",
-        "meta": {"links": [*links, *links[-1:]]},
+        "meta": {"links": [*links, *links[-1:]], "close_up": close_up},
         "xaxis": _TIME_AXIS,
         "yaxis": {"rangemode": "tozero", "fixedrange": True},
     }

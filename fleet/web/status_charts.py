@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from django.utils import timezone
 
 from fleet.charts import figures
-from fleet.domain.status import STATUSES
+from fleet.domain.status import OUT, STATUSES
 from fleet.domain.time import floor_to
 from fleet.queries.counts import Cell, node_tally
 from fleet.queries.filters import AnyCase, Moment, Window
@@ -26,6 +26,7 @@ RANGES = {
 }
 Range = Annotated[Literal["1h", "6h", "24h", "7d", "30d", "90d"], AnyCase]
 MAX_BARS = 20
+_HEADROOM = 1.25
 
 # Google's states borrow the colour of the status that is nearest in meaning.
 _STATE_COLOURS = {
@@ -98,10 +99,12 @@ def history_chart(
     rows = status_over_time(selection, floor_to(start, step_for(selection, start, end)), end)
     if not rows:
         return None
+    most_out = max(sum(getattr(row, status) for status in OUT) for row in rows)
     return figures.stacked_steps(
         edges=[*(row.time for row in rows), rows[-1].time + timedelta(seconds=rows[-1].seconds)],
         series={status: [getattr(row, status) for row in rows] for status in STATUSES},
         links=[link_to(row.time + timedelta(seconds=row.seconds // 2)) for row in rows],
         zone=timezone.get_current_timezone(),
         marked=marked,
+        close_up=most_out * _HEADROOM or None,
     )

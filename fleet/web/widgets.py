@@ -53,15 +53,19 @@ def chart(name: str, figure: Figure, description: str) -> SafeString:
             for trace in figure["data"]
         ),
     )
+    close_up = figure["layout"].get("meta", {}).get("close_up")
     return format_html(
         '<figure id="{0}" class="chart" aria-label="{1}" data-figure="{2}">'
-        '<div class="legend">{4}<button type="button" class="quiet">Reset zoom</button></div>'
+        '<div class="legend">{4}'
+        '<button type="button" class="quiet" name="close-up"{5}>Magnify out nodes</button>'
+        '<button type="button" class="quiet" name="reset">Reset zoom</button></div>'
         '<div id="{0}-plot" style="min-height:{3}px" hx-morph-skip></div></figure>',
         name,
         description,
         msgspec.json.encode(figure).decode(),
         figure["layout"]["height"],
         keys,
+        "" if close_up else " hidden",
     )
 
 

@@ -12,10 +12,12 @@ const touch = matchMedia("(pointer: coarse)");
 let loading;
 
 function loadPlotly() {
-  return (loading ??= new Promise((onload, onerror) => {
-    const src = document.querySelector("[data-plotly]").dataset.plotly;
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  }));
+  if (loading) return;
+  const src = document.querySelector("[data-plotly]").dataset.plotly;
+  loading = Object.assign(document.createElement("script"), { src, onload: drawAll });
+  // The next refresh tries again.
+  loading.onerror = () => (loading = loading.remove());
+  document.head.append(loading);
 }
 
 function coloured(trace) {
@@ -23,10 +25,12 @@ function coloured(trace) {
   const pattern = trace.meta === "unknown" ? { shape: "/", size: 5, fgcolor: color, bgcolor: colour("card") } : {};
   if (trace.stackgroup) return { ...trace, fillcolor: color, fillpattern: pattern, line: { ...trace.line, color } };
   const stems = trace.error_y && { error_y: { ...trace.error_y, color } };
-  return { ...trace, ...stems, marker: { ...trace.marker, color, pattern } };
+  // Plotly picks a colour for text that suits the hatching's lines, not the gaps between them.
+  const textfont = trace.meta === "unknown" ? { ...trace.textfont, color: colour("text") } : trace.textfont;
+  return { ...trace, ...stems, textfont, marker: { ...trace.marker, color, pattern } };
 }
 
-function themed(layout, width) {
+function themed(layout, width, closeUp) {
   const axis = { automargin: true, gridcolor: colour("line"), zeroline: false, separatethousands: true, ticklabelstandoff: 5 };
   return {
     // A finger that drags means to scroll the page.
@@ -42,7 +46,7 @@ function themed(layout, width) {
     showlegend: false,
     hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("text") } },
     xaxis: { ...axis, ...layout.xaxis },
-    yaxis: { ...axis, ...layout.yaxis },
+    yaxis: { ...axis, ...layout.yaxis, ...(closeUp && { range: [0, closeUp] }) },
   };
 }
 
@@ -54,7 +58,12 @@ function listen(figure, plot) {
   plot.on("plotly_relayout", () => plot.classList.toggle("zoomed", !plot.layout.xaxis.autorange));
   figure.addEventListener("change", () => draw(figure));
   figure.addEventListener("click", ({ target }) => {
-    if (target.matches("button")) Plotly.relayout(plot, { "xaxis.autorange": true });
+    if (!target.matches("button")) return;
+    const closeUp = plot.classList.toggle("close-up", target.name === "close-up");
+    draw(figure);
+    if (!closeUp) Plotly.relayout(plot, { "xaxis.autorange": true });
+    // The button that was pressed hides itself, which would drop the keyboard's place.
+    figure.querySelector(closeUp ? "[name=reset]" : "[name=close-up]").focus();
   });
 }
 
@@ -64,7 +73,8 @@ function draw(figure) {
   const ticks = figure.querySelectorAll("input");
   const traces = data.filter((_, index) => ticks[index].checked).map(coloured);
   const isNew = !plot.data;
-  Plotly.react(plot, traces, themed(layout, figure.clientWidth), CONFIG);
+  const closeUp = plot.classList.contains("close-up") && layout.meta.close_up;
+  Plotly.react(plot, traces, themed(layout, figure.clientWidth, closeUp), CONFIG);
   if (isNew) listen(figure, plot);
 }
 
@@ -72,7 +82,7 @@ function drawAll() {
   const figures = document.querySelectorAll(".chart");
   // Printing waits for nothing, so once Plotly is here the charts are drawn at once.
   if (window.Plotly) figures.forEach(draw);
-  else if (figures.length) loadPlotly().then(drawAll);
+  else if (figures.length) loadPlotly();
 }
 
 document.addEventListener("fleet:redraw", drawAll);

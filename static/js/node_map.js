@@ -15,6 +15,7 @@ function paint(canvas, nodeset, size, columns) {
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
   const [colours, card, side] = [map.statuses.map(statusColour), colour("card"), size - (size > 8 ? 2 : 1)];
+  Object.assign(pen, { strokeStyle: card, lineWidth: side / 5 });
   nodeset.statuses.forEach((status, index) => {
     const [x, y] = [(index % columns) * size, Math.floor(index / columns) * size];
     pen.fillStyle = colours[status];
@@ -23,6 +24,8 @@ function paint(canvas, nodeset, size, columns) {
     if (OUT.has(map.statuses[status]) && size > 5) {
       pen.fillStyle = card;
       pen.fillRect(x + side / 3, y + side / 3, side / 3, side / 3);
+    } else if (map.statuses[status] === "unknown") {
+      pen.stroke(new Path2D(`M${x},${y + side}l${side},${-side}`));
     }
   });
 }

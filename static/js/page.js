@@ -44,19 +44,10 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-print]")) print();
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target.matches(".filters select")) target.form.requestSubmit();
-  showFieldsOfKind();
-});
+document.addEventListener("change", showFieldsOfKind);
 showFieldsOfKind();
 
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
-
-// Blank filters stay out of the address, so that it is fit to share.
-document.addEventListener("formdata", ({ target, formData }) => {
-  if (target.method !== "get") return;
-  for (const [name, value] of [...formData]) if (!value) formData.delete(name);
-}, true);
