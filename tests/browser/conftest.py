@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.support.processes import Installation
+from tests.browser.demo import running_demo
 
 # `make test` installs no Playwright, and leaves these tests out.
 collect_ignore_glob = [] if find_spec("playwright") else ["test_*.py"]
@@ -19,9 +19,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    with Installation(tmp_path_factory.mktemp("demo")) as fleet:
-        fleet.serve("demo")
-        yield fleet.url
+    with running_demo(tmp_path_factory.mktemp("demo")) as url:
+        yield url
 
 
 @pytest.fixture
@@ -34,7 +33,9 @@ def problems():
 
 @pytest.fixture
 def new_page(browser, problems):
-    """Opens a first visit, in which a console error or a request to another host is a problem."""
+    """Opens a tab, in which a console error or a request to another host is a problem."""
+    from tests.browser.driving import new_context
+
     contexts = []
 
     def check(request):
@@ -42,8 +43,7 @@ def new_page(browser, problems):
             problems.append(f"A request left the host: {request.url}")
 
     def open_page(url, **options):
-        usual = {"timezone_id": "UTC", "permissions": ["clipboard-read", "clipboard-write"]}
-        context = browser.new_context(base_url=url, **usual | options)
+        context = new_context(browser, url, **options)
         contexts.append(context)
         context.on("request", check)
         context.on("console", lambda line: line.type == "error" and problems.append(line.text))
@@ -57,8 +57,7 @@ def new_page(browser, problems):
 
 @pytest.fixture
 def page(new_page, demo):
-    """The demo's overview, in a browser that has been there before."""
+    """The demo's overview."""
     page = new_page(demo)
-    page.context.add_cookies([{"name": "fleet_zone", "value": "UTC", "url": demo}])
     page.goto("/")
     return page

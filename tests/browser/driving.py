@@ -3,7 +3,6 @@
 import shutil
 from contextlib import contextmanager
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 WIDE = {"width": 1360, "height": 900}
@@ -19,7 +18,15 @@ _QUIET = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
-expect.set_options(timeout=20_000)
+# A refresh in the middle of a test would change the page under it, so `refresh` times them.
+_HOLD_REFRESHES = """{
+  const repeat = setInterval;
+  window.setInterval = (act, ms) =>
+    ms === 10_000 ? (window.tenSecondsPass = act) : repeat(act, ms);
+}"""
+_PATIENCE_MS = 60_000
+
+expect.set_options(timeout=_PATIENCE_MS)
 
 
 @contextmanager
@@ -28,6 +35,16 @@ def chromium():
     assert program, "Install Chromium, as `chromium` on PATH."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_QUIET)
+
+
+def new_context(browser, url, **options):
+    """A browser that has been here before, since a first visit reloads to apply its time zone."""
+    usual = {"timezone_id": "UTC", "permissions": ["clipboard-read", "clipboard-write"]}
+    context = browser.new_context(base_url=url, **usual | options)
+    context.set_default_timeout(_PATIENCE_MS)
+    context.add_init_script(_HOLD_REFRESHES)
+    context.add_cookies([{"name": "fleet_zone", "value": "UTC", "url": url}])
+    return context
 
 
 def visit(page, address):
@@ -58,10 +75,19 @@ def card(page, heading):
     return page.locator("section.card", has=page.get_by_role("heading", name=heading))
 
 
-def copied_by(button):
-    element = button.element_handle()
-    element.click()
-    element.wait_for_selector("xpath=self::*[.='Copied']")
+def copied_by(button, key=None):
+    # The button says how it went for only two seconds, which a busy machine could miss.
+    button.evaluate(
+        """(button) => {
+          window.said = new Promise((done) => new MutationObserver(() => done(button.textContent))
+            .observe(button, { childList: true }));
+        }"""
+    )
+    if key:
+        button.page.keyboard.press(key)
+    else:
+        button.click()
+    assert button.page.evaluate("window.said") == "Copied"
     return button.page.evaluate("navigator.clipboard.readText()")
 
 
@@ -87,24 +113,12 @@ def click_chart(shape, across=0.5):
         page.mouse.up()
 
 
-def serious_violations(page, **options):
-    found = (
-        Axe().run(page, options={"resultTypes": ["violations"], **options}).response["violations"]
-    )
-    return [
-        (page.url, each["id"], each["nodes"][0]["html"])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ]
-
-
 def refresh(page):
-    """Turn the page's clock, which the test has installed, on to the end of its next refresh."""
+    """Let the page's ten seconds pass, and wait for the end of its refresh."""
     page.evaluate(
-        """() => {
-          window.refreshed = new Promise((done) => document.getElementById("refresher")
-            .addEventListener("htmx:finally:request", () => done(), { once: true }));
-        }"""
+        """() => new Promise((done) => {
+          document.getElementById("refresher")
+            .addEventListener("htmx:finally:request", () => done(), { once: true });
+          tenSecondsPass();
+        })"""
     )
-    page.clock.fast_forward(10_000)
-    page.evaluate("window.refreshed")

@@ -3,20 +3,15 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.browser.driving import PHONE, TRAIN_A, WIDE, chromium, follow, visit
-from tests.support.processes import Installation
+from tests.browser.demo import running_demo
+from tests.browser.driving import PHONE, TRAIN_A, WIDE, chromium, follow, new_context, visit
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 
 def main():
-    with (
-        TemporaryDirectory() as folder,
-        Installation(Path(folder)) as fleet,
-        chromium() as browser,
-    ):
-        fleet.serve("demo")
-        page = browser.new_page(base_url=fleet.url, timezone_id="UTC")
+    with TemporaryDirectory() as folder, running_demo(Path(folder)) as url, chromium() as browser:
+        page = new_context(browser, url).new_page()
 
         def save(name, address, viewport=WIDE, theme="light"):
             page.set_viewport_size(viewport)

@@ -4,14 +4,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import follow, visit
+from tests.browser.driving import copied_by, follow, visit
 
 pytestmark = pytest.mark.browser
 
 
 def test_the_search_box_and_a_hostlist_are_reached_from_the_keyboard_alone(page):
     page.keyboard.press("/")
-    page.keyboard.type("train-a")
+    # All at once, so that no answer to a part of it can replace the list later.
+    page.keyboard.insert_text("train-a")
     expect(page.locator("#hits a").first).to_contain_text("cluster train-a")
     page.keyboard.press("ArrowDown")
     with page.expect_navigation():
@@ -23,14 +24,26 @@ def test_the_search_box_and_a_hostlist_are_reached_from_the_keyboard_alone(page)
         page.keyboard.press("Tab")
         if copy.and_(page.locator(":focus")).count():
             break
-    page.keyboard.press("Enter")
-    expect(copy).to_have_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") == "train-a-a3u-[32-45]"
+    assert copied_by(copy, "Enter") == "train-a-a3u-[32-45]"
+
+
+@pytest.mark.parametrize("key", ["Enter", "Tab"])
+def test_a_filter_can_be_stepped_through_before_it_applies(page, key):
+    visit(page, "/operations")
+    page.get_by_label("State").focus()
+    page.evaluate("addEventListener('submit', () => (sessionStorage.submitted = true))")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("f")
+    assert page.evaluate("sessionStorage.submitted") is None
+    page.keyboard.press(key)
+    expect(page).to_have_url(re.compile(r"\?state=failed$"))
 
 
 def test_a_hostlist_typed_after_control_k_filters_the_nodes(page):
     page.keyboard.press("Control+k")
-    page.keyboard.type("train-a-a3u-[1-3]\n")
+    page.keyboard.insert_text("train-a-a3u-[1-3]")
+    expect(page.locator("#hits")).to_contain_text("3 nodes")
+    page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="3 nodes")).to_be_visible()
 
 
@@ -46,11 +59,12 @@ def test_a_rule_previews_what_it_would_have_done(page):
 @pytest.mark.parametrize("zone", ["Asia/Tokyo", "Asia/Kolkata"])
 def test_the_viewers_time_zone_applies_from_the_first_visit(new_page, demo, zone):
     page = new_page(demo, timezone_id=zone)
-    noon = (datetime.now(UTC) - timedelta(days=2)).replace(hour=12, minute=0)
-    visit(page, f"/changes?from={noon:%Y-%m-%dT%H:%MZ}")
+    page.context.clear_cookies()
+    # The page reloads itself before it has loaded.
+    page.goto("/changes?from=2026-03-02T12:00Z", wait_until="commit")
     expect(page.locator(".freshness")).to_contain_text("Times in Asia/")
     local = {"Asia/Tokyo": "21:00", "Asia/Kolkata": "17:30"}[zone]
-    expect(page.get_by_label("From")).to_have_value(f"{noon:%Y-%m-%d}T{local}")
+    expect(page.get_by_label("From")).to_have_value(f"2026-03-02T{local}")
 
 
 def test_a_later_visit_offers_what_changed_since_the_last(page):

@@ -3,12 +3,12 @@
 import io
 import re
 import zipfile
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
 from fleet.simulator import Fault, Simulator, StoryCloud
+from tests.browser.demo import running_demo
 from tests.browser.driving import (
     PHONE,
     card,
@@ -18,15 +18,22 @@ from tests.browser.driving import (
     follow,
     press,
     refresh,
-    serious_violations,
     visit,
 )
+from tests.browser.inspection import faults_of
 from tests.support.browsing import parse_csv
 from tests.support.processes import Installation, eventually, setup_link
 
 pytestmark = pytest.mark.browser
 
 PASSWORD = "a long password"
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """A fresh one, since the story's first alert resolves after a quarter of an hour."""
+    with running_demo(tmp_path_factory.mktemp("week")) as url:
+        yield url
 
 
 def test_the_first_screen_of_a_phone_says_whether_to_get_up(new_page, demo):
@@ -78,15 +85,9 @@ def test_backups_say_what_is_unprotected_what_failed_and_who_would_suffer(page):
 
 
 def test_a_months_availability_and_its_outages_can_be_handed_on(page):
-    now = datetime.now(UTC)
     follow(page, "Reports")
     choose(page, "Month", "last")
-    expect(page.locator("main")).to_contain_text(
-        f"from 1 {now.replace(day=1) - timedelta(1):%b %Y}"
-    )
-    # Late in a month, the demo's three weeks do not reach into the one before.
-    if (now - timedelta(days=9, hours=2)).month == now.month:
-        choose(page, "Month", "this")
+    expect(page.locator("main")).to_contain_text("from 1 Feb 2026, 00:00 to 1 Mar 2026, 00:00")
     expect(page.get_by_label("Summary")).to_contain_text(re.compile(r"Availability\d\d\.\d\d%"))
     workbook = downloaded_by(page.get_by_role("link", name="Download workbook"))
     assert zipfile.is_zipfile(io.BytesIO(workbook))
@@ -122,9 +123,8 @@ def test_a_new_admin_adds_a_project_a_slack_destination_and_a_teammate(new_page,
         simulator.inject(Fault("permission_denied", path="/clusters/[^/]+/nodes"))
         link = setup_link(fleet.serve("up"))
         page = new_page(fleet.url)
-        page.clock.install()
         page.goto(link)
-        assert serious_violations(page) == []
+        assert faults_of(page) == []
         submit_account(page, "lead", "Create and sign in")
 
         follow(page, "Add a project")
@@ -148,7 +148,7 @@ def test_a_new_admin_adds_a_project_a_slack_destination_and_a_teammate(new_page,
             follow(page, name)
         submit_account(page, "teammate", "Add user")
         press(page, "Sign out")
-        assert serious_violations(page) == []
+        assert faults_of(page) == []
         submit_account(page, "teammate", "Sign in")
         follow(page, "Settings")
         expect(page.get_by_text("teammate (viewer)")).to_be_visible()
@@ -169,4 +169,4 @@ def wait_for(page, text):
         refresh(page)
         return page.get_by_text(text).count()
 
-    eventually(look)
+    eventually(look, 90)

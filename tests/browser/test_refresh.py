@@ -1,7 +1,6 @@
 import re
 from itertools import cycle
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -12,15 +11,8 @@ pytestmark = pytest.mark.browser
 SHOWN_TIMES = "document.getElementById('history-plot').layout.xaxis.range"
 
 
-@pytest.fixture
-def page(new_page, demo):
-    page = new_page(demo)
-    page.clock.install()
-    visit(page, "/")
-    return page
-
-
 def test_a_refresh_brings_news_and_keeps_what_the_viewer_did(page, demo):
+    visit(page, "/")
     whole_day = page.evaluate(SHOWN_TIMES)
     history = page.locator("#history")
     history.get_by_label("busy").uncheck()
@@ -36,7 +28,7 @@ def test_a_refresh_brings_news_and_keeps_what_the_viewer_did(page, demo):
     zoomed = page.evaluate(SHOWN_TIMES)
     assert zoomed != whole_day
 
-    news = as_refreshed(demo, "/").replace("<h2>Clusters</h2>", "<h2>News</h2>")
+    news = as_refreshed(page, "/").replace("<h2>Clusters</h2>", "<h2>News</h2>")
     page.route(f"{demo}/", lambda route: route.fulfill(body=news, content_type="text/html"))
     refresh(page)
 
@@ -83,11 +75,14 @@ def test_a_page_that_cannot_refresh_says_so_until_it_can(page, demo, problems, a
 
 def test_a_tab_does_not_grow_in_an_hour_of_refreshes(page, demo):
     # Two different views take turns, so that each refresh has rows and charts to change.
-    versions = cycle(as_refreshed(demo, TRAIN_A + rest) for rest in ("", "?range=1h&by=zone"))
+    versions = cycle([as_refreshed(page, TRAIN_A + rest) for rest in ("", "?range=1h&by=zone")])
     visit(page, TRAIN_A)
     page.route(
         demo + TRAIN_A, lambda route: route.fulfill(body=next(versions), content_type="text/html")
     )
+    # Requests that queue at a busy server would look like growth.
+    squares = page.request.get(page.locator("#node-map").get_attribute("data-source")).json()
+    page.route("**/nodes/map?*", lambda route: route.fulfill(json=squares))
     devtools = page.context.new_cdp_session(page)
 
     def size_after(refreshes):
@@ -102,5 +97,5 @@ def test_a_tab_does_not_grow_in_an_hour_of_refreshes(page, demo):
     assert later["usedSize"] <= warm["usedSize"] + 4 * 2**20
 
 
-def as_refreshed(demo, address):
-    return httpx.get(demo + address, headers={"HX-Request": "true"}).text
+def as_refreshed(page, address):
+    return page.request.get(address, headers={"HX-Request": "true"}).text()
