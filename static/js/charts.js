@@ -46,7 +46,8 @@ function themed(layout, width, closeUp) {
     showlegend: false,
     hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("text") } },
     xaxis: { ...axis, ...layout.xaxis },
-    yaxis: { ...axis, ...layout.yaxis, ...(closeUp && { range: [0, closeUp] }) },
+    // Without a revision of its own, the axis would stay fixed after a close-up.
+    yaxis: { ...axis, ...layout.yaxis, uirevision: false, ...(closeUp && { range: [0, closeUp] }) },
   };
 }
 
