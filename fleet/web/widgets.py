@@ -126,8 +126,8 @@ def other_filters(context: RequestContext, controls: str) -> SafeString:
         '<a href="{}" aria-current="true" title="Remove this filter">{}: {} ×</a>',
         (
             (here(context, **{name: None}), words(name), _chip_text(context["matching"], name))
-            for name, value in context.request.GET.items()
-            if value.strip() and name not in shown
+            for name, values in context.request.GET.lists()
+            if "".join(values).strip() and name not in shown
         ),
     )
 
