@@ -6,7 +6,7 @@ from threading import BoundedSemaphore, Event
 
 from celery import signals
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from django.utils import timezone
 
 from fleet.alerts import evaluation, heartbeat, outbox
@@ -32,6 +32,9 @@ class Lane:
                     pass
             finally:
                 self._slots.release()
+                # SQLite keeps megabytes of pages and statements for each thread, and opens quickly.
+                if connection.vendor == "sqlite":
+                    connection.close()
 
 
 _polls, _sends = Lane(rounds.POLLERS), Lane(outbox.SENDERS)

@@ -30,6 +30,7 @@ class _Worker(Worker):
 
 class Command(FleetCommand):
     def handle(self, *args: Any, **options: Any) -> None:
+        garbage.keep_flat()
         stop_with_supervisor()
         connection.close()
         # The warning is about pickled messages, which Fleet does not accept.
