@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import datetime, timedelta
-from threading import Lock
+from threading import Event, Lock
 from time import sleep
 
 from django.db import connection, transaction
@@ -19,6 +19,7 @@ from fleet.store.models import AT_ONCE, Feed, Source
 
 POLLERS = 16
 
+_LOOK_AGAIN_SECONDS = 0.1
 _polling: list[Feed] = []
 _claiming = Lock()
 
@@ -74,28 +75,34 @@ def poll_everything() -> None:
         list(Source.objects.select_for_update(no_key=True).order_by("pk"))
         active_feeds().update(due_at=AT_ONCE)
     running: set[Future[None]] = set()
+    stop = Event()
     with ThreadPoolExecutor(POLLERS) as pool:
-        while running or active_feeds().filter(due_at=AT_ONCE).exists():
-            while len(running) < POLLERS and (feed := _claim_hurried()):
-                running.add(pool.submit(_poll_in_thread, feed))
-            if not running:
-                sleep(0.1)
-            finished, running = wait(running, return_when=FIRST_COMPLETED)
-            for future in finished:
-                future.result()
+        try:
+            while running or active_feeds().filter(due_at=AT_ONCE).exists():
+                waiting = _hurried()[: POLLERS - len(running)].count()
+                running |= {pool.submit(_poll_hurried, stop) for _ in range(waiting)}
+                if not running:
+                    sleep(_LOOK_AGAIN_SECONDS)
+                finished, running = wait(running, _LOOK_AGAIN_SECONDS, FIRST_COMPLETED)
+                for future in finished:
+                    future.result()
+        finally:
+            stop.set()
 
 
 def poll_in_order(feeds: QuerySet[Feed], poll: Callable[[Feed], None] = poll_feed) -> None:
     """Poll `feeds` and what they discover one at a time, each after the feed that found it."""
     feeds.update(due_at=AT_ONCE)
-    while feed := _claim_hurried():
+    while feed := claim(_hurried()):
         poll(feed)
 
 
-def _claim_hurried() -> Feed | None:
-    return claim(claimable(AT_ONCE, timezone.now()))
+def _hurried() -> QuerySet[Feed]:
+    return claimable(AT_ONCE, timezone.now())
 
 
-def _poll_in_thread(feed: Feed) -> None:
+def _poll_hurried(stop: Event) -> None:
+    """One thread's share. Connecting to the database costs more than a small poll does."""
     with closing(connection):
-        poll_feed(feed)
+        while not stop.is_set() and (feed := claim(_hurried())):
+            poll_feed(feed)
