@@ -47,7 +47,8 @@ def record_replacements(
             if before and after and before != after:
                 message = f"The {kind} of {name} was replaced: {before} is now {after}."
                 events[ClusterEvent(at, f"{kind.upper()}_REPLACED", message)] = [node]
-    _save(cluster, events)
+    if events:
+        _save(cluster, events)
 
 
 def _save(cluster: Cluster, events: dict[ClusterEvent, list[int]]) -> None:

@@ -8,7 +8,8 @@ from fleet.ingest.groups import Groups
 from fleet.ingest.history import HISTORY_FIELDS, Instant, advance
 from fleet.ingest.node_changes import Change, departure, write_changes
 from fleet.ingest.node_rows import NodeRow, load_rows, next_row
-from fleet.store.models import Cluster
+from fleet.store.bulk import NOT_NULL, read_rows, update_rows
+from fleet.store.models import Cluster, Node
 
 
 def record_nodes(
@@ -27,7 +28,7 @@ def record_nodes(
             if old and old.instance_id
         ]
         record_replacements(cluster, hosts, at)
-    cluster.save(update_fields=HISTORY_FIELDS)
+    _save_history(cluster)
     return changes
 
 
@@ -36,12 +37,16 @@ def remove_nodes(cluster: Cluster, rows: list[NodeRow]) -> None:
     if rows:
         now = Instant.last_of(cluster)
         write_changes(cluster, [departure(row, now) for row in rows], now)
-        cluster.save(update_fields=HISTORY_FIELDS)
+        _save_history(cluster)
 
 
-def stored_fingerprints(cluster: Cluster) -> set[int | None]:
-    present = cluster.nodes.filter(fingerprint__isnull=False)
-    return set(present.values_list("fingerprint", flat=True))
+def stored_fingerprints(cluster: Cluster) -> set[int]:
+    rows = read_rows(Node, ("fingerprint",), cluster_id=cluster.pk, fingerprint=NOT_NULL)
+    return {fingerprint for (fingerprint,) in rows}
+
+
+def _save_history(cluster: Cluster) -> None:
+    update_rows(Cluster, {name: getattr(cluster, name) for name in HISTORY_FIELDS}, id=cluster.pk)
 
 
 def _differences(cluster: Cluster, listing: NodeListing, now: Instant) -> list[Change]:

@@ -1,6 +1,5 @@
 """A VM that both APIs list counts once: under Cluster Director, which says more about it."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
@@ -13,7 +12,7 @@ from fleet.ingest.events import record_replacements
 from fleet.ingest.node_changes import Change
 from fleet.ingest.node_rows import load_rows
 from fleet.ingest.nodes import remove_nodes
-from fleet.store.bulk import batches
+from fleet.store.bulk import batches, read_objects
 from fleet.store.models import Cluster, Event, Node
 
 
@@ -41,16 +40,15 @@ def claim_twins(director: Cluster, changes: list[Change]) -> None:
     arrived = {new.vm: new.instance for old, new in changes if not old or old.vm != new.vm}
     if not arrived:
         return
-    nearby = Cluster.objects.filter(
-        source=director.source_id, kind=ClusterKind.TRAINING, location=director.location
-    )
-    listed = Node.objects.filter(cluster__in=nearby, left=None)
-    claimed = defaultdict(list)
-    for cluster, name, instance in listed.values_list("cluster", "name", "instance"):
-        if name in arrived and _same_zone(instance, arrived[name]):
-            claimed[cluster].append(name)
-    for training in nearby.filter(pk__in=claimed):
-        twins = list(load_rows(training, "name", claimed[training.pk]))
+    nearby = {"source_id": director.source_id, "location": director.location, "ended_at": None}
+    for training in read_objects(Cluster, kind=ClusterKind.TRAINING.value, **nearby):
+        twins = [
+            row
+            for row in load_rows(training, "name", list(arrived))
+            if row.left is None and _same_zone(row.instance, arrived[row.name])
+        ]
+        if not twins:
+            continue
         remove_nodes(training, twins)
         pools = dict(training.groups.values_list("pk", "nodeset"))
         for twin in twins:

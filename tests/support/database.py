@@ -7,15 +7,16 @@ from django.db import connection
 
 @contextmanager
 def writes():
-    """The names of the tables that are written to, once for each row sent."""
+    """The names of the tables that are written to, once for each row."""
     tables = []
 
     def watch(execute, sql, params, many, context):
+        result = execute(sql, params, many, context)
         if match := re.match(
             r'(?:INSERT(?: OR IGNORE)? INTO|UPDATE|DELETE FROM) "store_(\w+)"', sql
         ):
-            tables.extend([match[1]] * (len(params) if many else 1))
-        return execute(sql, params, many, context)
+            tables.extend([match[1]] * max(context["cursor"].rowcount, 1))
+        return result
 
     with connection.execute_wrapper(watch):
         yield tables
