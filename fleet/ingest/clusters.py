@@ -26,13 +26,16 @@ class UnlistedClusterError(LeaseLostError):
 
 def record_director_clusters(poll: Poll, listed: list[ClusterFacts]) -> Outcome:
     clusters = _reconcile(poll, ClusterKind.DIRECTOR, FeedKind.DIRECTOR_OPERATIONS, listed)
+    for cluster, facts in clusters:
+        _record_status(cluster, facts, poll.at)
     add_feeds(poll.source, FeedKind.DIRECTOR_NODES, (cluster.name for cluster, _ in clusters))
     return Outcome.slow_if_empty(len(clusters))
 
 
 def record_director_nodes(poll: Poll, listing: NodeListing) -> Outcome:
     cluster = _cluster_of(poll)
-    claim_twins(cluster, record_nodes(cluster, listing, poll.at, poll.interval))
+    if not poll.is_overtaken(cluster):
+        claim_twins(cluster, record_nodes(cluster, listing, poll.at, poll.interval))
     return Outcome(len(listing.packed), Pace.NORMAL)
 
 
@@ -51,7 +54,6 @@ def record_training_cluster(poll: Poll, facts: ClusterFacts) -> Outcome:
     cluster = _cluster_of(poll)
     poll.own_name(facts.name)
     if _is_same_life(cluster, facts):
-        _record_status(cluster, facts, poll.at)
         _record_training_detail(poll, cluster, facts)
     return Outcome(len(facts.nodes.packed) if facts.nodes else 0, Pace.NORMAL)
 
@@ -91,8 +93,6 @@ def _reconcile(
     for name, facts in by_name.items():
         cluster = live.get(name) or _begin(poll, kind, name, facts)
         _record_config(poll, cluster, facts.config)
-        if kind is ClusterKind.DIRECTOR or facts.state:
-            _record_status(cluster, facts, poll.at)
         pairs.append((cluster, facts))
     return pairs
 
@@ -152,6 +152,12 @@ def _record_status(cluster: Cluster, facts: ClusterFacts, at: datetime) -> None:
 
 
 def _record_training_detail(poll: Poll, cluster: Cluster, facts: ClusterFacts) -> None:
-    if facts.nodes is not None:
-        record_nodes(cluster, without_twins(cluster, facts.nodes, poll.at), poll.at, poll.interval)
+    """The list and the get are fetched side by side, and may land in either order."""
+    if not poll.is_overtaken(cluster):
+        # A list may leave out the whole status.
+        if facts.state or facts.nodes is not None:
+            _record_status(cluster, facts, poll.at)
+        if facts.nodes is not None:
+            own = without_twins(cluster, facts.nodes, poll.at)
+            record_nodes(cluster, own, poll.at, poll.interval)
     record_events(cluster, facts.events)

@@ -15,9 +15,6 @@ from fleet.store.models import Cluster, Node
 def record_nodes(
     cluster: Cluster, listing: NodeListing, at: datetime, interval: int
 ) -> list[Change]:
-    # An older listing is dropped, unless it is so much older that the clock must have stepped back.
-    if cluster.observed_at and at < cluster.observed_at and not cluster.is_stale(at):
-        return []
     now = advance(cluster, at, interval)
     changes = _differences(cluster, listing, now)
     if changes:

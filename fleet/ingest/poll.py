@@ -3,7 +3,7 @@ from datetime import datetime
 
 from fleet.domain.feeds import Pace
 from fleet.domain.names import in_project, name_part
-from fleet.store.models import Feed, Source
+from fleet.store.models import Cluster, Feed, Source
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,13 @@ class Poll:
     @property
     def location(self) -> str:
         return name_part(self.feed.parent, "locations")
+
+    def is_overtaken(self, cluster: Cluster) -> bool:
+        """Whether a newer listing is stored. One far in the future was left by a clock step."""
+        stored = cluster.observed_at
+        if stored is None or stored <= self.at:
+            return False
+        return stored <= self.until or not cluster.is_stale(self.until)
 
     def own_name(self, name: str) -> str:
         """A listed resource's name with the project's id. Vertex AI thereby reveals its number."""
