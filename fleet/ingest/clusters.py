@@ -9,7 +9,7 @@ from fleet.domain.feeds import FeedKind, Pace
 from fleet.domain.nodes import NodeListing
 from fleet.ingest.discovery import add_feeds, hurry_feeds
 from fleet.ingest.events import record_events
-from fleet.ingest.history import advance
+from fleet.ingest.history import Instant, advance
 from fleet.ingest.leases import LeaseLostError
 from fleet.ingest.node_rows import load_rows
 from fleet.ingest.nodes import record_nodes, remove_nodes, stored_fingerprints
@@ -60,11 +60,10 @@ def record_training_cluster(poll: Poll, facts: ClusterFacts) -> Outcome:
 
 def end_cluster(cluster: Cluster, at: datetime, *, seen_gone: bool) -> None:
     """Its nodes end now if a listing proved it gone, and otherwise at their last listing."""
-    if seen_gone and cluster.observed_at:
-        advance(cluster, at, cluster.interval)
-    remove_nodes(
-        cluster, list(load_rows(cluster, "fingerprint", list(stored_fingerprints(cluster))))
-    )
+    proved = seen_gone and cluster.observed_at
+    now = advance(cluster, at, cluster.interval) if proved else Instant.last_of(cluster)
+    present = load_rows(cluster, "fingerprint", list(stored_fingerprints(cluster)))
+    remove_nodes(cluster, list(present), now)
     cluster.ended_at = at
     cluster.save()
     cluster.shared_nodes.update(shared_with=None)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from msgspec.structs import astuple, replace
 
 from fleet.domain.incidents import INCIDENT_GAP
@@ -45,7 +45,8 @@ def write_changes(cluster: Cluster, changes: Sequence[Change], now: Instant) -> 
         if old and old.start < now.time and now.time in (new.start, new.left)
     ]
     write_rows(Span, _SPAN_COLUMNS, spans)
-    _end_outages([old.id for old, new in changes if old and _out(old) and not _out(new)], now)
+    recovered = [old.id for old, new in changes if old and _out(old) and not _out(new)]
+    _end_outages(cluster, recovered, now)
     _begin_outages(cluster, [new for old, new in changes if _out(new) and not _out(old)], now)
     _explain_outages([new for old, new in changes if old and _out(old) and not old.reason])
 
@@ -60,12 +61,20 @@ def _out(row: NodeRow | None) -> bool:
     return row is not None and row.left is None and row.status in OUT
 
 
-def _end_outages(node_ids: list[int], now: Instant) -> None:
+def _end_outages(cluster: Cluster, node_ids: list[int], now: Instant) -> None:
     for batch in batches(node_ids):
         outages = Outage.objects.filter(node__in=batch, end=None)
         if now.time == now.previous:
-            outages.filter(start=now.time).delete()
+            _erase_outages(cluster, outages.filter(start=now.time), now)
         outages.update(ended_after=now.previous, end=now.time, watch_end=now.watch_time)
+
+
+def _erase_outages(cluster: Cluster, outages: QuerySet[Outage], now: Instant) -> None:
+    """An outage that ends at the instant when it began never was, so it makes no incident."""
+    if witnessed := outages.filter(witnessed=True).count():
+        burst = Burst.objects.filter(cluster=cluster, last_start=now.time)
+        burst.update(outages=F("outages") - witnessed)
+    outages.delete()
 
 
 def _begin_outages(cluster: Cluster, rows: list[NodeRow], now: Instant) -> None:

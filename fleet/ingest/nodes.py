@@ -29,10 +29,8 @@ def record_nodes(
     return changes
 
 
-def remove_nodes(cluster: Cluster, rows: list[NodeRow]) -> None:
-    """End nodes at their cluster's last listing."""
+def remove_nodes(cluster: Cluster, rows: list[NodeRow], now: Instant) -> None:
     if rows:
-        now = Instant.last_of(cluster)
         write_changes(cluster, [departure(row, now) for row in rows], now)
         _save_history(cluster)
 

@@ -9,6 +9,7 @@ from fleet.domain.clusters import ClusterKind
 from fleet.domain.names import name_part
 from fleet.domain.nodes import Host, NodeListing
 from fleet.ingest.events import record_replacements
+from fleet.ingest.history import Instant
 from fleet.ingest.node_changes import Change
 from fleet.ingest.node_rows import load_rows
 from fleet.ingest.nodes import remove_nodes
@@ -49,7 +50,7 @@ def claim_twins(director: Cluster, changes: list[Change]) -> None:
         ]
         if not twins:
             continue
-        remove_nodes(training, twins)
+        remove_nodes(training, twins, Instant.last_of(training))
         pools = dict(training.groups.values_list("pk", "nodeset"))
         for twin in twins:
             node = director.nodes.filter(vm=twin.vm, left=None).latest("pk")

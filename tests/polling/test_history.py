@@ -146,3 +146,25 @@ def test_a_cluster_that_is_gone_by_the_next_listing_had_its_nodes_until_then(wor
     world.fail("not_found", "/nodes")
     world.poll(minutes=2)
     assert viewer.item("/reports/availability")["idle_hours"] * 60 == 2
+
+
+def test_outages_that_are_erased_for_lasting_no_time_leave_no_incident(world, viewer):
+    world.fleet(*nodes(3))
+    world.poll()
+    world.fleet(*nodes(3, down=[0, 1, 2]))
+    world.poll(minutes=1)
+    assert viewer.item("/incidents")["outages"] == 3
+    remove_source(COMMAND_LINE, "p")
+    world.watch()
+    world.fleet(*nodes(3))
+    world.poll(minutes=1)
+    assert viewer.items("/outages") == viewer.items("/incidents") == []
+
+
+def test_an_outage_of_a_deleted_cluster_ended_after_its_last_listing(world, viewer):
+    world.fleet(node("n", "DOWN"))
+    world.poll()
+    world.clusters()
+    world.poll(minutes=1)
+    outage = viewer.item("/outages")
+    assert (outage["ended_after"], outage["end"]) == (at(), at(minutes=1))

@@ -23,7 +23,9 @@ def overtake(world, before, after, seconds):
     world.wait(seconds=seconds)
     poll_in_order(Feed.objects.filter(kind=FeedKind.TRAINING_NODES))
     method = KINDS[FeedKind.TRAINING_CLUSTERS].method
-    listing = method.read([method.decode(json.dumps({"clusters": [before]}).encode())], google.REGION)
+    listing = method.read(
+        [method.decode(json.dumps({"clusters": [before]}).encode())], google.REGION
+    )
     record_listing(world.feed(FeedKind.TRAINING_CLUSTERS), listing, began, timezone.now())
 
 
