@@ -51,7 +51,10 @@ def test_a_listing_that_fails_on_its_second_page_changes_nothing(world, viewer, 
 
 @pytest.mark.parametrize(
     "body",
-    [b"[]", b"null", b'{"error": {"code": 503}}', b'{"clusters": 1}', b'{"nodes": [{}]}', b"\xff"],
+    [
+        *(b"[]", b"null", b"\xff", b'{"clusters": 1}', b'{"nodes": [{}]}'),
+        *(b'{"error": {"code": 503}}', b'{"nodes": [], "error": {"code": 503}}'),
+    ],
 )
 def test_json_that_is_not_the_listing_does_not_read_as_empty(world, viewer, settings, body):
     with serving(lambda request: (200, body)) as settings.FLEET_GOOGLE_ENDPOINT:
