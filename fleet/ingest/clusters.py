@@ -15,7 +15,6 @@ from fleet.ingest.node_rows import load_rows
 from fleet.ingest.nodes import record_nodes, remove_nodes, stored_fingerprints
 from fleet.ingest.poll import Outcome, Poll
 from fleet.ingest.twins import claim_twins, without_twins
-from fleet.store.bulk import read_objects
 from fleet.store.models import Cluster, ConfigVersion, Feed
 from fleet.store.pulses import evaluate_soon
 
@@ -71,9 +70,12 @@ def end_cluster(cluster: Cluster, at: datetime, *, seen_gone: bool) -> None:
 
 
 def _cluster_of(poll: Poll) -> Cluster:
-    if not (live := read_objects(Cluster, name=poll.feed.parent, ended_at=None)):
-        raise UnlistedClusterError
-    return live[0]
+    try:
+        return Cluster.objects.defer("configuration", "labels").get(
+            name=poll.feed.parent, ended_at=None
+        )
+    except Cluster.DoesNotExist:
+        raise UnlistedClusterError from None
 
 
 def _reconcile(

@@ -1,7 +1,6 @@
 from msgspec.structs import asdict
 
 from fleet.domain.nodes import Placement
-from fleet.store.bulk import read_objects
 from fleet.store.models import Cluster, NodeGroup
 
 
@@ -10,8 +9,7 @@ class Groups:
 
     def __init__(self, cluster: Cluster, listed: list[Placement]) -> None:
         self._cluster = cluster
-        groups = read_objects(NodeGroup, cluster_id=cluster.pk)
-        self._placements = {group.pk: group.placement for group in groups}
+        self._placements = {group.pk: group.placement for group in cluster.groups.order_by("pk")}
         self._ids = {placement: pk for pk, placement in self._placements.items()}
         self._peers = {p.nodeset: p for p in [*self._ids, *listed] if p.machine_type}
         self._resolved: dict[tuple[Placement, int | None], int] = {}

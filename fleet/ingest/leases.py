@@ -12,7 +12,6 @@ from django.db import Error, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from fleet.store.bulk import update_rows
 from fleet.store.models import Feed
 
 LEASE = timedelta(seconds=30)
@@ -50,14 +49,14 @@ def claim(feeds: QuerySet[Feed]) -> Feed | None:
         feed = ordered.select_for_update(skip_locked=True, of=["self"]).first()
         if feed:
             feed.lease, feed.lease_until = uuid4(), timezone.now() + LEASE
-            update_rows(Feed, {"lease": feed.lease, "lease_until": feed.lease_until}, id=feed.pk)
+            feed.save(update_fields=["lease", "lease_until"])
     return feed
 
 
 def release(feed: Feed, **changes: object) -> None:
     """If the lease is no longer ours, LeaseLostError rolls the caller's writes back."""
-    changes |= {"lease": None, "lease_until": None}
-    if not update_rows(Feed, changes, id=feed.pk, lease=feed.lease):
+    ours = Feed.objects.filter(pk=feed.pk, lease=feed.lease)
+    if not ours.update(lease=None, lease_until=None, **changes):
         raise LeaseLostError
 
 

@@ -10,7 +10,7 @@ from fleet.domain.incidents import INCIDENT_GAP
 from fleet.domain.status import OUT, likely_cause
 from fleet.ingest.history import CountKey, Instant, recount
 from fleet.ingest.node_rows import WRITTEN_COLUMNS, NodeRow
-from fleet.store.bulk import batches, read_rows, write_rows
+from fleet.store.bulk import batches, write_rows
 from fleet.store.models import Burst, Cluster, Node, Outage, Span
 from fleet.store.pulses import evaluate_soon
 
@@ -80,7 +80,7 @@ def _erase_outages(cluster: Cluster, outages: QuerySet[Outage], now: Instant) ->
 def _begin_outages(cluster: Cluster, rows: list[NodeRow], now: Instant) -> None:
     new_ids: dict[str, int] = {}
     for names in batches([row.name for row in rows if not row.id]):
-        new_ids.update(read_rows(Node, ("name", "id"), cluster_id=cluster.pk, name=list(names)))
+        new_ids.update(cluster.nodes.filter(name__in=names).values_list("name", "id"))
     outages = [
         (
             *(row.id or new_ids[row.name], cluster.pk, row.group_id),

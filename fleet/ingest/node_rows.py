@@ -8,8 +8,8 @@ from fleet.domain.disagreements import disagreement
 from fleet.domain.names import natural_key, short_name
 from fleet.domain.nodes import Host, NodeFacts
 from fleet.ingest.history import CountKey, Instant
-from fleet.store.bulk import batches, read_rows
-from fleet.store.models import Cluster, Node
+from fleet.store.bulk import batches
+from fleet.store.models import Cluster
 
 
 class NodeRow(Struct, gc=False):
@@ -54,8 +54,8 @@ WRITTEN_COLUMNS = NodeRow.__struct_fields__[:-1]
 
 def load_rows(cluster: Cluster, column: str, values: Sequence[object]) -> Iterator[NodeRow]:
     for batch in batches(values):
-        where = {"cluster_id": cluster.pk, column: list(batch)}
-        yield from (NodeRow(*row) for row in read_rows(Node, NodeRow.__struct_fields__, **where))
+        nodes = cluster.nodes.filter(**{f"{column}__in": batch})
+        yield from (NodeRow(*row) for row in nodes.values_list(*NodeRow.__struct_fields__))
 
 
 def next_row(

@@ -8,8 +8,7 @@ from fleet.ingest.groups import Groups
 from fleet.ingest.history import HISTORY_FIELDS, Instant, advance
 from fleet.ingest.node_changes import Change, departure, write_changes
 from fleet.ingest.node_rows import NodeRow, load_rows, next_row
-from fleet.store.bulk import NOT_NULL, read_rows, update_rows
-from fleet.store.models import Cluster, Node
+from fleet.store.models import Cluster
 
 
 def record_nodes(
@@ -25,23 +24,19 @@ def record_nodes(
             if old and old.instance_id
         ]
         record_replacements(cluster, hosts, at)
-    _save_history(cluster)
+    cluster.save(update_fields=HISTORY_FIELDS)
     return changes
 
 
 def remove_nodes(cluster: Cluster, rows: list[NodeRow], now: Instant) -> None:
     if rows:
         write_changes(cluster, [departure(row, now) for row in rows], now)
-        _save_history(cluster)
+        cluster.save(update_fields=HISTORY_FIELDS)
 
 
-def stored_fingerprints(cluster: Cluster) -> set[int]:
-    rows = read_rows(Node, ("fingerprint",), cluster_id=cluster.pk, fingerprint=NOT_NULL)
-    return {fingerprint for (fingerprint,) in rows}
-
-
-def _save_history(cluster: Cluster) -> None:
-    update_rows(Cluster, {name: getattr(cluster, name) for name in HISTORY_FIELDS}, id=cluster.pk)
+def stored_fingerprints(cluster: Cluster) -> set[int | None]:
+    present = cluster.nodes.filter(fingerprint__isnull=False)
+    return set(present.values_list("fingerprint", flat=True))
 
 
 def _differences(cluster: Cluster, listing: NodeListing, now: Instant) -> list[Change]:

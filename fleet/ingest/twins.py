@@ -13,7 +13,7 @@ from fleet.ingest.history import Instant
 from fleet.ingest.node_changes import Change
 from fleet.ingest.node_rows import load_rows
 from fleet.ingest.nodes import remove_nodes
-from fleet.store.bulk import batches, read_objects
+from fleet.store.bulk import batches
 from fleet.store.models import Cluster, Event, Node
 
 
@@ -41,8 +41,8 @@ def claim_twins(director: Cluster, changes: list[Change]) -> None:
     arrived = {new.vm: new.instance for old, new in changes if not old or old.vm != new.vm}
     if not arrived:
         return
-    nearby = {"source_id": director.source_id, "location": director.location, "ended_at": None}
-    for training in read_objects(Cluster, kind=ClusterKind.TRAINING.value, **nearby):
+    nearby = Cluster.objects.filter(source=director.source_id, location=director.location)
+    for training in nearby.filter(kind=ClusterKind.TRAINING, ended_at=None):
         twins = [
             row
             for row in load_rows(training, "name", list(arrived))

@@ -1,10 +1,10 @@
-"""Plain statements, for the busy tables and for what every poll repeats.
+"""Writes for tables that take thousands of rows at a time.
 
-The ORM takes several times longer to build a simple statement than the database takes to run it,
-and longer still to build a model instance and a placeholder for every value.
+`bulk_create` spends most of its time building model instances and compiling a placeholder for
+every value. This sends plain tuples instead.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,14 +12,10 @@ import msgspec
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
 T = TypeVar("T")
-ModelT = TypeVar("ModelT", bound=models.Model)
 Table = type[models.Model]
 Rows = Sequence[Sequence[Any]]
 
-NOT_NULL = object()
-"""In a `where`, which also takes a value, a list of values or None."""
-
-_NEED_ADAPTING = (models.DateTimeField, models.JSONField, models.UUIDField)
+_NEED_ADAPTING = (models.DateTimeField, models.JSONField)
 _BATCH = 5000
 _WORTH_COPYING = 30
 
@@ -27,32 +23,6 @@ _WORTH_COPYING = 30
 def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
     """Slices that fit within the databases' limits on query parameters."""
     return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
-
-
-def read_rows(model: Table, columns: tuple[str, ...], **where: object) -> list[tuple[Any, ...]]:
-    """Only for columns that need no converting: numbers, text and bytes."""
-    condition, values = _condition(model, where)
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {_names(columns)} FROM {_table(model)} WHERE {condition}", values)
-        return list(cursor.fetchall())
-
-
-def read_objects(model: type[ModelT], **where: object) -> list[ModelT]:
-    """In the order in which they were created."""
-    condition, values = _condition(model, where)
-    sql = f"SELECT * FROM {_table(model)} WHERE {condition} ORDER BY id"
-    return list(model._default_manager.raw(sql, values))
-
-
-def update_rows(model: Table, changes: Mapping[str, object], **where: object) -> int:
-    """Returns how many rows matched."""
-    assignments = ", ".join(f'"{name}" = %s' for name in changes)
-    [new] = _adapted(model, tuple(changes), [tuple(changes.values())])
-    condition, values = _condition(model, where)
-    sql = f"UPDATE {_table(model)} SET {assignments} WHERE {condition}"
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [*new, *values])
-        return int(cursor.rowcount)
 
 
 def write_rows(
@@ -75,7 +45,8 @@ def write_rows(
                 for row in _adapted(model, columns, rows):
                     copy.write_row(row)
         else:
-            sql = f"INSERT INTO {target} VALUES ({_marks(columns)}) {on_conflict}"
+            marks = ", ".join(["%s"] * len(columns))
+            sql = f"INSERT INTO {target} VALUES ({marks}) {on_conflict}"
             cursor.executemany(sql, _adapted(model, columns, rows))
 
 
@@ -85,24 +56,6 @@ def _table(model: Table) -> str:
 
 def _names(columns: Sequence[str]) -> str:
     return ", ".join(f'"{name}"' for name in columns)
-
-
-def _marks(values: Sequence[object]) -> str:
-    return ", ".join(["%s"] * len(values))
-
-
-def _condition(model: Table, where: Mapping[str, object]) -> tuple[str, list[Any]]:
-    terms, values = [], []
-    for name, wanted in where.items():
-        if wanted is None:
-            terms.append(f'"{name}" IS NULL')
-        elif wanted is NOT_NULL:
-            terms.append(f'"{name}" IS NOT NULL')
-        else:
-            options = wanted if isinstance(wanted, list) else [wanted]
-            terms.append(f'"{name}" IN ({_marks(options)})')
-            values += [each for [each] in _adapted(model, (name,), list(zip(options)))]
-    return " AND ".join(terms), values
 
 
 @cache
