@@ -67,7 +67,8 @@ def add_list(
             return _export(name, delivery.format, row_type, every_page(lister, matching, now))
         with snapshot():
             page = lister(matching, now, Paging(delivery.limit, delivery.cursor))
-        query = matching.as_query(limit=delivery.limit, cursor=page.next)
+            following = matching.pinned(now) if page.next else matching
+        query = following.as_query(limit=delivery.limit, cursor=page.next)
         link = absolute(request, f"{request.path}?{query}") if page.next else None
         return json_response({"items": page.rows, "next": link})
 

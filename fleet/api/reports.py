@@ -11,9 +11,12 @@ from fleet.auth.requests import actor_of
 from fleet.domain.availability import AvailabilityRow
 from fleet.queries.availability import PriceRow, ReportFilter, list_availability, list_prices
 from fleet.queries.filters import Filter
+from fleet.queries.history import bounds
 from fleet.queries.method import METHOD, Definition
 from fleet.queries.outages import OutageFilter, OutageRow, list_outages
 from fleet.queries.paging import every_page
+from fleet.queries.retention import is_pruned
+from fleet.queries.selection import select
 
 router = Router(tags=["reports"])
 
@@ -43,12 +46,16 @@ def workbook(request: HttpRequest) -> HttpResponseBase:
         Definition("To", end.isoformat(timespec="seconds")),
         Definition("Filter", matching.as_query(by=None) or "None"),
     ]
+    sheets = {"Summary": "fleet", "Clusters": "cluster", "Nodes": "node"}
+    if is_pruned(bounds(window, select(matching, now))[0]):
+        del sheets["Nodes"]
+        about.append(Definition("Nodes", "Left out: some of their detail has been pruned."))
     levels = {
         title: (
             AvailabilityRow,
             every_page(list_availability, pinned.model_copy(update={"by": by}), now),
         )
-        for title, by in (("Summary", "fleet"), ("Clusters", "cluster"), ("Nodes", "node"))
+        for title, by in sheets.items()
     }
     return workbook_response(
         "availability",

@@ -54,6 +54,8 @@ class Run(NamedTuple):
     state: BackupState | None
     """None while the run is still to come, or may yet start."""
     detail: str
+    settled_at: datetime | None = None
+    """When it came to have failed or been missed."""
 
 
 def judge_runs(
@@ -70,6 +72,18 @@ def judge_runs(
 def lookback(schedule: Schedule) -> timedelta:
     """Far enough to hold a run whose outcome is settled."""
     return (schedule.longest_gap or WEEK) + _grace(schedule)
+
+
+def bad_runs(
+    schedule: Schedule, evidence: Evidence, start: datetime, end: datetime, now: datetime
+) -> list[Run]:
+    """The runs that failed or were missed, if they were due or settled within the period."""
+    runs = judge_runs(schedule, evidence, start - lookback(schedule), end, now)
+    return [
+        run
+        for run in runs
+        if run.settled_at and (run.due >= start or start <= run.settled_at < end)
+    ]
 
 
 def backup_state(schedule: Schedule, evidence: Evidence, now: datetime) -> tuple[BackupState, str]:
@@ -100,7 +114,9 @@ def _judge(
     matches = [each for each in evidence.exports if due - EARLY <= each.started_at < following]
     # One that started just before the following run speaks for this one only if nothing else does.
     if matches := [each for each in matches if each.started_at < following - EARLY] or matches:
-        return Run(due, *_outcome(matches))
+        state, detail = _outcome(matches)
+        ended = max(each.ended_at or each.started_at for each in matches)
+        return Run(due, state, detail, ended if state is BackupState.FAILED else None)
     deadline = due + _grace(schedule)
     if now < deadline:
         return Run(due, None, "")
@@ -108,7 +124,8 @@ def _judge(
         return Run(due, BackupState.UNVERIFIED, "No earlier export shows that runs can be seen.")
     watched_until = max((end for start, end in evidence.watches if start <= due), default=due)
     if evidence.known_since <= due and watched_until >= deadline:
-        return Run(due, BackupState.MISSED, "No export started, although earlier runs were seen.")
+        detail = "No export started, although earlier runs were seen."
+        return Run(due, BackupState.MISSED, detail, deadline)
     if evidence.known_since <= due and now - watched_until < EARLY:
         return Run(due, None, "")
     return Run(due, BackupState.UNVERIFIED, "No export was seen, but Fleet was not watching.")

@@ -70,7 +70,7 @@ class Report:
         outages = outages_during(selection, start, end)
         outages = outages.filter(among("node", nodes)) if nodes else outages
         self._planned: Counter[Part] = Counter()
-        for group, node_id, ms in planned_time(selection, outages, start, end):
+        for group, node_id, ms in planned_time(selection, nodes, start, end):
             self._planned[group, node_id if nodes else 0] += ms
         began = Q(start__gte=start, started_after__isnull=False)
         counted = outages.values_list("group", "cause", *(["node"] if nodes else []))
@@ -100,6 +100,15 @@ class Report:
         cluster = self._selection.cluster_of(group)
         return cluster.project, cluster.name, self._selection.groups[group].nodeset
 
+    def main_groups(self) -> dict[int, int]:
+        """For each node, the group in which it spent most of the window."""
+        groups: dict[int, int] = {}
+        for (group, node), time in self._time.items():
+            other = groups.setdefault(node, group)
+            if other != group and (time.total, group) > (self._time[other, node].total, other):
+                groups[node] = group
+        return groups
+
     def accounts(self, key: Callable[[Part], Hashable]) -> dict[Any, Account]:
         accounts: defaultdict[Hashable, Account] = defaultdict(Account)
         for part, time in self._time.items():
@@ -128,17 +137,14 @@ def by_node(selection: Selection, window: Window, paging: Paging) -> Page[Availa
         there &= among("group", selection.groups)
     earlier = Span.objects.filter(there, node=OuterRef("pk"), end__gt=start)
     nodes = nodes.filter(Q(there, left=None) | Exists(earlier))
-    columns = nodes.values_list("sort_key", "id", "name", "cluster", "group")
+    columns = nodes.values_list("sort_key", "id", "name")
     page = page_of_query(columns, ["sort_key", "id"], paging, lambda node: node[:2])
     if not page.rows:
         return Page([])
-    accounts = Report(selection, window, [node[1] for node in page.rows]).accounts(itemgetter(1))
-    names = {pk: (cluster.project, cluster.name) for pk, cluster in selection.clusters.items()}
-    nodesets = {pk: group.nodeset for pk, group in selection.groups.items()}
-    rows = [
-        accounts[pk].row(*names[cluster], nodesets.get(group), name)
-        for _, pk, name, cluster, group in page.rows
-    ]
+    report = Report(selection, window, [node[1] for node in page.rows])
+    accounts, groups = report.accounts(itemgetter(1)), report.main_groups()
+    names = {group: report.names(group) for group in set(groups.values())}
+    rows = [accounts[pk].row(*names[groups[pk]], name) for _, pk, name in page.rows]
     return Page(rows, page.next)
 
 

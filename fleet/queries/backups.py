@@ -51,10 +51,14 @@ def by_risk(rows: list[BackupRow]) -> list[BackupRow]:
 
 
 def at_risk(rows: list[BackupRow]) -> list[BackupRow]:
-    """Worst first. A collision is named once, by the first of its clusters."""
-    return by_risk(
-        [row for row in rows if row.state in AT_RISK or row.collides_with[:1] > [row.cluster or ""]]
-    )
+    """Worst first. A collision is named once, by the first of its clusters among `rows`."""
+    shown = {(row.lustre, row.cluster) for row in rows}
+
+    def names_collision(row: BackupRow) -> bool:
+        earlier = (each for each in row.collides_with if each < (row.cluster or ""))
+        return bool(row.collides_with) and not any((row.lustre, each) in shown for each in earlier)
+
+    return by_risk([row for row in rows if row.state in AT_RISK or names_collision(row)])
 
 
 def upcoming(rows: list[BackupRow]) -> list[BackupRow]:

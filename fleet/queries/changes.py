@@ -5,24 +5,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Self
 
 from django.db.models import Q
 
 from fleet.domain import hostlist, reasons
-from fleet.domain.backups import BackupState, judge_runs
+from fleet.domain.backups import bad_runs
 from fleet.domain.errors import UserError
 from fleet.domain.names import natural_key, short_name
-from fleet.domain.time import to_ms
+from fleet.domain.status import OUT
+from fleet.domain.time import from_ms, to_ms
 from fleet.queries.backups import BackupFilter, matching_backups
 from fleet.queries.filters import ClusterFilter, Window
 from fleet.queries.ledger import Ledger
 from fleet.queries.nodes import held_at
 from fleet.queries.operations import OperationFilter, list_operations
-from fleet.queries.outages import Spell, spells
 from fleet.queries.paging import Page, Paging, every_row, page_of_rows
+from fleet.queries.retention import require_detail
 from fleet.queries.selection import GroupFilter, Selection, select
 from fleet.store.expressions import among
-from fleet.store.models import Node
+from fleet.store.models import Node, Outage
 
 DEFAULT_LENGTH = timedelta(hours=24)
 LONGEST = timedelta(days=92)
@@ -59,6 +61,10 @@ class ChangeFilter(ClusterFilter, Window):
             raise UserError(f"Compare moments at most {LONGEST.days} days apart.")
         return start, end
 
+    def pinned(self, now: datetime) -> Self:
+        start, end = self.moments(now)
+        return self.model_copy(update={"start": start, "end": end}) if start < end else self
+
 
 @dataclass(slots=True)
 class ChangeRow:
@@ -71,12 +77,16 @@ class ChangeRow:
     time: datetime | None = None
 
 
+_NodeChange = tuple[ChangeKind, int, str, str]
+"""With the cluster's id, the node's name and its reason."""
+
+
 def list_changes(matching: ChangeFilter, now: datetime, paging: Paging) -> Page[ChangeRow]:
     ranks = {kind: rank for rank, kind in enumerate(ChangeKind)}
 
-    def order(row: ChangeRow) -> tuple[int, int, bytes, str]:
-        time = to_ms(row.time) if row.time else 0
-        return ranks[row.kind], time, natural_key(row.cluster), row.subject if row.time else ""
+    def order(row: ChangeRow) -> tuple[int, int, bytes, str, str]:
+        time, subject = (to_ms(row.time), row.subject) if row.time else (0, "")
+        return ranks[row.kind], time, natural_key(row.cluster), row.cluster, subject
 
     return page_of_rows(_changes(matching, now), order, paging)
 
@@ -97,72 +107,72 @@ def _changes(matching: ChangeFilter, now: datetime) -> Iterator[ChangeRow]:
     wanted = {(row.cluster, row.lustre) for row in matching_backups(BackupFilter(**scope), ledger)}
     for plan in ledger.plans:
         for lustre in (each for each in plan.lustres if (plan.cluster.name, each) in wanted):
-            for run in judge_runs(plan.schedule, ledger.evidence(plan, lustre), start, end, now):
-                if run.state in (BackupState.FAILED, BackupState.MISSED):
-                    detail = f"{run.state}: {run.detail}"
-                    yield ChangeRow(
-                        ChangeKind.BACKUP_FAILED, plan.cluster.name, None, lustre, detail, run.due
-                    )
+            for run in bad_runs(plan.schedule, ledger.evidence(plan, lustre), start, end, now):
+                detail = f"{run.state}: {run.detail}"
+                yield ChangeRow(
+                    ChangeKind.BACKUP_FAILED, plan.cluster.name, None, lustre, detail, run.due
+                )
 
 
 def _node_changes(selection: Selection, start: datetime, end: datetime) -> Iterator[ChangeRow]:
-    first, last = to_ms(start), to_ms(end)
+    require_detail(to_ms(start))
     blind = selection.blind_at(end)
-    found: defaultdict[tuple[ChangeKind, int], dict[str, str]] = defaultdict(dict)
-    for kind, cluster, name in _comings_and_goings(selection, start, end):
-        found[kind, cluster][name] = ""
-    by_node: defaultdict[tuple[int, str], list[Spell]] = defaultdict(list)
-    for spell in spells(selection, first):
-        if spell.start <= last and spell.cluster not in blind:
-            by_node[spell.cluster, spell.node].append(spell)
-    for (cluster, name), own in by_node.items():
-        was_out = any(spell.start <= first for spell in own)
-        latest = max(own, key=lambda spell: spell.start)
-        if latest.end is None or latest.end > last:
-            kind = ChangeKind.STILL_OUT if was_out else ChangeKind.NEWLY_OUT
-        elif latest.left == latest.end:
-            continue
-        else:
-            kind = ChangeKind.RECOVERED if was_out else ChangeKind.FAILED_AND_CAME_BACK
-        found[kind, cluster][name] = latest.reason
+    # By name, so that the lives of a cluster that was made again share their rows.
+    found: defaultdict[tuple[ChangeKind, str], dict[str, str]] = defaultdict(dict)
+    for kind, pk, name, reason in (
+        *_comings_and_goings(selection, start, end),
+        *_failures_and_recoveries(selection, blind, start, end),
+    ):
+        found[kind, selection.clusters[pk].name][name] = reason
     for (kind, cluster), nodes in found.items():
         reason, giving = reasons.commonest(Counter(nodes.values()))
         detail = reason if giving == len(nodes) or not reason else f"{giving} with {reason}"
-        yield ChangeRow(
-            kind, selection.clusters[cluster].name, len(nodes), hostlist.fold(nodes), detail
-        )
-    for pk in blind:
-        yield ChangeRow(
-            ChangeKind.UNKNOWN,
-            selection.clusters[pk].name,
-            None,
-            "",
-            "Its nodes were not being listed",
-        )
+        yield ChangeRow(kind, cluster, len(nodes), hostlist.fold(nodes), detail)
+    for cluster in {selection.clusters[pk].name for pk in blind}:
+        yield ChangeRow(ChangeKind.UNKNOWN, cluster, None, "", "Its nodes were not being listed")
+
+
+def _failures_and_recoveries(
+    selection: Selection, blind: set[int], start: datetime, end: datetime
+) -> Iterator[_NodeChange]:
+    """Of the nodes that were there at the end."""
+    outages = Outage.objects.filter(
+        selection.holds(), Q(end=None) | Q(end__gt=to_ms(start)), start__lte=to_ms(end)
+    ).exclude(cluster__in=blind)
+    by_node = defaultdict(list)
+    for node, began, reason in outages.order_by("start").values_list("node", "start", "reason"):
+        by_node[node].append((began, reason))
+    present = held_at(end).filter(among("pk", by_node))
+    for node, cluster, name, status, reason in present.values_list(
+        "pk", "cluster", "name", "held_status", "held_reason"
+    ):
+        was_out = by_node[node][0][0] <= to_ms(start)
+        if status in OUT:
+            yield ChangeKind.STILL_OUT if was_out else ChangeKind.NEWLY_OUT, cluster, name, reason
+        else:
+            kind = ChangeKind.RECOVERED if was_out else ChangeKind.FAILED_AND_CAME_BACK
+            yield kind, cluster, name, by_node[node][-1][1]
 
 
 def _comings_and_goings(
     selection: Selection, start: datetime, end: datetime
-) -> Iterator[tuple[ChangeKind, int, str]]:
+) -> Iterator[_NodeChange]:
     """Nodes that were there when Fleet first looked at an older cluster were not added then."""
-    first = to_ms(start)
-    first_looks = {
-        (pk, cluster.history_start)
-        for pk, cluster in selection.clusters.items()
-        if not cluster.created_at or cluster.created_at <= start
-    }
-    nodes = Node.objects.filter(selection.holds(), Q(joined__gt=first) | Q(left__gt=first))
-    moved = [
-        pk
-        for pk, cluster, joined, left in nodes.values_list("pk", "cluster", "joined", "left")
-        if left or (cluster, joined) not in first_looks
-    ]
-    before, after = (
-        set(held_at(moment).filter(among("pk", moved)).values_list("cluster", "name"))
-        for moment in (start, end)
-    )
-    yield from ((ChangeKind.ADDED, cluster, name) for cluster, name in after - before)
-    yield from ((ChangeKind.REMOVED, cluster, name) for cluster, name in before - after)
+    by_baseline = defaultdict(list)
+    for pk, cluster in selection.clusters.items():
+        older = not cluster.created_at or cluster.created_at <= start
+        by_baseline[max(to_ms(start), (older and cluster.history_start) or 0)].append(pk)
+    for first, clusters in by_baseline.items():
+        if first > to_ms(end):
+            continue
+        nodes = Node.objects.filter(Q(joined__gt=first) | Q(left__gt=first), cluster__in=clusters)
+        moved = list(nodes.values_list("pk", flat=True))
+        before, after = (
+            set(held_at(moment).filter(among("pk", moved)).values_list("cluster", "name"))
+            for moment in (from_ms(first), end)
+        )
+        yield from ((ChangeKind.ADDED, pk, name, "") for pk, name in after - before)
+        yield from ((ChangeKind.REMOVED, pk, name, "") for pk, name in before - after)
 
 
 def hand_over_note(rows: list[ChangeRow], start: datetime, end: datetime) -> str:

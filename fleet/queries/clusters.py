@@ -87,10 +87,10 @@ def list_clusters(matching: ClusterListFilter, now: datetime, paging: Paging) ->
 
 def cluster_rows(selection: Selection, cells: list[Cell], at: datetime | None) -> list[ClusterRow]:
     by_cluster = cells_by(cells, lambda group: group.cluster_id)
-    blind = selection.blind_at(at)
+    blind, present = selection.blind_at(at), selection.present_at(at)
     rows = []
     for pk, cluster in selection.clusters.items():
-        if pk not in by_cluster and (at or cluster.ended_at):
+        if pk not in present:
             continue
         nodes, gpus = node_tally(by_cluster.get(pk, [])), gpu_tally(by_cluster.get(pk, []))
         rows.append(

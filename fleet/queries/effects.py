@@ -11,7 +11,7 @@ from fleet.queries.nodes import NodeFilter
 from fleet.queries.operations import OperationRow, get_operation
 from fleet.queries.retention import is_pruned
 from fleet.queries.selection import select
-from fleet.store.models import ConfigVersion
+from fleet.store.models import ConfigVersion, Operation
 
 
 class EffectFilter(Filter):
@@ -34,14 +34,14 @@ def get_effect(matching: EffectFilter, now: datetime) -> Effect:
 def effect_of(operation: OperationRow, now: datetime) -> Effect:
     if not operation.target:
         return Effect(None, None, None)
+    # One that vanished unfinished was over by the listing that lacked it.
+    end = operation.ended_at or Operation.objects.get(pk=operation.id).gone_at
     versions = ConfigVersion.objects.filter(cluster__name=operation.target).order_by("pk")
     before = versions.filter(seen_at__lte=operation.created_at).last()
     changes = None
     if before:
         # A version first seen after the end may still have been made before it.
-        during = versions.filter(
-            cluster=before.cluster_id, changed_after__lt=operation.ended_at or now
-        )
+        during = versions.filter(cluster=before.cluster_id, changed_after__lt=end or now)
         after = during.filter(pk__gt=before.pk).last() or before
         changes = list(differences(before.configuration, after.configuration))
     selection = select(NodeFilter(cluster=operation.target), now)
@@ -52,4 +52,4 @@ def effect_of(operation: OperationRow, now: datetime) -> Effect:
         tally = node_tally(count_nodes(NodeFilter(at=at and min(at, now)), selection))
         return tally.whole_counts() if tally.total else None
 
-    return Effect(changes, nodes(operation.created_at), nodes(operation.ended_at))
+    return Effect(changes, nodes(operation.created_at), nodes(end))

@@ -54,9 +54,11 @@ def parse_moment(value: object) -> datetime:
         except ValueError:
             raise ValueError("give a time such as 2026-03-01 or 2026-03-01T04:30:00Z") from None
         value = moment.replace(tzinfo=UTC) if str(value).upper().endswith(" UTC") else moment
+    if value.year in _YEARS:
+        value = (value if value.tzinfo else timezone.make_aware(value)).astimezone(UTC)
     if value.year not in _YEARS:
         raise ValueError(f"give a year from {_YEARS[0]} to {_YEARS[-1]}")
-    return (value if value.tzinfo else timezone.make_aware(value)).astimezone(UTC)
+    return value
 
 
 def _storable(text: str) -> str:
@@ -140,7 +142,7 @@ class Filter(BaseModel):
             raise UserError(explain(error)) from None
 
     def pinned(self, now: datetime) -> Self:
-        """The same question, in a form whose answer does not move while an export is written."""
+        """The same question, in a form whose answer does not move from one page to the next."""
         return self
 
     def as_query(self, **changes: Any) -> str:
@@ -197,7 +199,7 @@ def is_named(column: str, name: str) -> Q:
         return Q()
     if "/" not in name:
         return Q(**{f"{column}__iendswith": f"/{name}"})
-    return Q(**{column: canonical_name(name)})
+    return Q(**{f"{column}__iexact": canonical_name(name)})
 
 
 def canonical_name(name: str) -> str:
@@ -209,6 +211,13 @@ def canonical_name(name: str) -> str:
 
 def contains(text: str, *columns: str) -> Q:
     return reduce(or_, (Q(**{f"{column}__icontains": text}) for column in columns)) if text else Q()
+
+
+def id_contains(text: str, column: str) -> Q:
+    """Every resource name holds words such as "instances", so a match must reach its last part."""
+    in_last_part = Q(**{f"{column}__iregex": f"{re.escape(text)}[^/]*$"})
+    # The plain search comes first, to spare most rows the slow one.
+    return contains(text, column) & in_last_part if text else Q()
 
 
 def project_ids() -> dict[str, str]:

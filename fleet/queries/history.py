@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import reduce
 from itertools import pairwise
 from operator import or_
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
@@ -43,7 +43,9 @@ _SUMS = {f"{status}_ms": integer_sum(status) for status in STATUSES}
 
 
 class HistoryFilter(GroupFilter, Window):
-    pass
+    def pinned(self, now: datetime) -> Self:
+        start, end = map(from_ms, bounds(self, select(self, now)))
+        return self.model_copy(update={"start": start, "end": end}) if start < end else self
 
 
 @dataclass(slots=True)

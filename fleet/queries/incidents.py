@@ -36,6 +36,8 @@ class IncidentRow:
     """When the last of its nodes came back."""
     outages: int
     still_out: int
+    stale: bool
+    """Its cluster is stale, so `still_out` is as last seen."""
     gpu_hours: float
     hostlist: str
     reason: str | None
@@ -72,9 +74,10 @@ def _rows(selection: Selection, bursts: list[Burst]) -> list[IncidentRow]:
         return []
     outages = Outage.objects.filter(reduce(or_, map(of_burst, bursts)))
     by_cluster = defaultdict(list)
+    earliest = from_ms(min(burst.start for burst in bursts)) - AROUND
     for outage in outage_rows(selection, outages, *selection.history):
         by_cluster[outage.cluster].append(outage)
-    earliest = from_ms(min(burst.start for burst in bursts)) - AROUND
+        earliest = min(earliest, outage.started_after or earliest)
     latest = from_ms(max(burst.last_start for burst in bursts)) + AROUND
     clusters = {burst.cluster_id: selection.clusters[burst.cluster_id].name for burst in bursts}
     operations = list(
@@ -106,6 +109,7 @@ def _rows(selection: Selection, bursts: list[Burst]) -> list[IncidentRow]:
             end=max(ends, default=last) if len(ends) == len(own) else None,
             outages=len(own),
             still_out=len(own) - len(ends),
+            stale=len(own) > len(ends) and burst.cluster_id in selection.stale,
             gpu_hours=sum(outage.gpus * outage.hours for outage in own),
             hostlist=hostlist.fold(outage.node for outage in own),
             reason=reason if reason and 2 * giving > len(own) else None,

@@ -13,7 +13,15 @@ from pydantic import BeforeValidator, Field
 from fleet.domain.feeds import FeedKind
 from fleet.domain.jobs import JOB_STATES, Mount, WorkerPool
 from fleet.domain.names import name_part, region_of, short_name
-from fleet.queries.filters import ProjectFilter, Text, Window, contains, is_named, split_words
+from fleet.queries.filters import (
+    ProjectFilter,
+    Text,
+    Window,
+    contains,
+    id_contains,
+    is_named,
+    split_words,
+)
 from fleet.queries.lustre import ACTIVE
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.queries.sources import Freshness, feed_freshness
@@ -72,7 +80,7 @@ def list_jobs(matching: JobFilter, now: datetime, paging: Paging) -> Page[JobRow
     jobs = Job.objects.filter(
         matching.place(),
         matching.within("created_at"),
-        contains(matching.q, "display_name", "name"),
+        contains(matching.q, "display_name") | id_contains(matching.q, "name"),
     )
     if matching.state:
         still_open = Q(ended_at=None) if OPEN in matching.state else Q(pk__in=[])

@@ -74,7 +74,7 @@ def list_breakdown(matching: BreakdownFilter, now: datetime, paging: Paging) -> 
 def list_capacity(matching: ClusterListFilter, now: datetime, paging: Paging) -> Page[CapacityRow]:
     nodes = NodeFilter(**dict(matching))
     selection = select(nodes, now)
-    clusters = list(Cluster.objects.filter(pk__in=selection.clusters, ended_at=None))
+    clusters = list(Cluster.objects.filter(pk__in=selection.present_at(nodes.at)))
     rows = capacity(clusters, count_nodes(nodes, selection), selection.blind_at(nodes.at), nodes.at)
     return page_of_rows(
         rows, lambda row: (row.cluster, natural_key(row.nodeset), row.nodeset), paging

@@ -137,7 +137,7 @@ class Ledger:
     def _recent_exports(self, since: datetime) -> dict[tuple[str, str], list[SeenExport]]:
         by_start: defaultdict[datetime, list[str]] = defaultdict(list)
         for plan in self.plans:
-            start = min(since, self.now - backups.lookback(plan.schedule)) - backups.EARLY
+            start = min(since, self.now) - backups.lookback(plan.schedule) - backups.EARLY
             by_start[start] += plan.lustres
         wanted = (Q(lustre__in=names, started_at__gte=start) for start, names in by_start.items())
         found = Export.objects.filter(reduce(or_, wanted, Q(pk__in=[]))).order_by("started_at")

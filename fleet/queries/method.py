@@ -19,7 +19,7 @@ _MEANINGS = {
     "Availability": "Working ÷ (working + out − planned).",
     "Coverage": "The share of all node-hours that is not unknown.",
     "Utilisation": "(Busy + draining) ÷ (busy + draining + idle).",
-    "Outage": "A run of out statuses on one node. It counts if it overlaps the window.",
+    "Outage": "A run of out statuses on one node. It counts if it was seen in the window.",
     "Failure": "An outage that began in the window. Its rate is per node-day working or out.",
     "MTBF": "Working hours ÷ failures.",
     "MTTR": "Out hours ÷ outages, including those still open.",

@@ -113,8 +113,8 @@ def matching_nodes(matching: NodeFilter, selection: Selection, blind: set[int]) 
     if matching.state:
         nodes = nodes.filter(state__in=["" if s == UNSET else s.upper() for s in matching.state])
     if matching.sub_block:
-        nodes = nodes.filter(sub_block=matching.sub_block)
-    return nodes.filter(_giving(matching.reason), _search(matching.q))
+        nodes = nodes.filter(sub_block__iexact=matching.sub_block)
+    return nodes.filter(_giving(matching.reason), _search(matching.q, matching.at))
 
 
 def list_nodes(matching: NodeFilter, now: datetime, paging: Paging) -> Page[NodeRow]:
@@ -214,10 +214,11 @@ def _giving(reason: str) -> Q:
     return Q(held_reason__iexact="" if reason == UNSET else reason) if reason else Q()
 
 
-def _search(text: str) -> Q:
+def _search(text: str, moment: datetime | None) -> Q:
     if not text:
         return Q()
     if hostlist.is_hostlist(text):
         names = hostlist.expand(text.lower())
         return Q(sort_key__in={natural_key(name) for name in names}, name__in=names)
-    return contains(text, "name", "vm", "held_reason", "flags")
+    # History keeps no flags, and today's say nothing of the past.
+    return contains(text, "name", "vm", "held_reason", *([] if moment else ["flags"]))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from django.db.models import QuerySet
 from pydantic import Field
@@ -24,6 +24,9 @@ _REPEATS = 2
 class OffenderFilter(GroupFilter):
     by: Annotated[Literal["node", "host"], AnyCase] = "node"
     at: Moment | None = Field(None, description="The end of the 28 days. Now, by default.")
+
+    def pinned(self, now: datetime) -> Self:
+        return self.model_copy(update={"at": min(self.at or now, now)})
 
 
 @dataclass(slots=True)

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce, Least
 
 from fleet.domain.names import natural_key
 from fleet.domain.status import Cause, likely_cause
 from fleet.domain.time import HOUR, from_ms, from_optional_ms, overlap
-from fleet.queries.filters import AnyCase, RowId, Several, Text, contains
+from fleet.queries.filters import AnyCase, RowId, Several, Text, contains, id_contains
 from fleet.queries.history import bounds
 from fleet.queries.nodes import plain_number
 from fleet.queries.paging import Page, Paging, page_of_query
 from fleet.queries.periods import ReportWindow
 from fleet.queries.selection import GroupFilter, Selection, select
-from fleet.store.models import Burst, NodeGroup, Outage
+from fleet.store.models import Burst, Gap, NodeGroup, Outage
 
 
 class OutageFilter(GroupFilter, ReportWindow):
@@ -57,7 +58,6 @@ class Spell(NamedTuple):
     cluster: int
     group: NodeGroup
     node: str
-    left: int | None
     start: int
     end: int | None
     witnessed: bool
@@ -74,23 +74,29 @@ _COLUMNS = (
 def outages_during(selection: Selection, start: int, end: int) -> QuerySet[Outage]:
     if start >= end:
         return Outage.objects.none()
-    # An outage that is open on a stale cluster is known only up to the last listing.
-    unseen = [pk for pk in selection.stale if (selection.clusters[pk].history_end or 0) <= start]
-    ongoing = Q(end=None) & ~Q(cluster__in=unseen)
-    ended_later = Q(end__gt=start) | ongoing if start > selection.history[0] else Q()
-    return Outage.objects.filter(selection.holds(), ended_later, start__lt=end)
+    outages = Outage.objects.filter(selection.holds(), start__lt=end)
+    if start <= selection.history[0]:
+        return outages
+    # One from before the window counts only if some of it within the window was observed.
+    stale = [pk for pk in selection.stale if (selection.clusters[pk].history_end or 0) <= start]
+    hiding = Gap.objects.filter(
+        cluster=OuterRef("cluster"),
+        start__lte=start,
+        end__gte=Least(Coalesce(OuterRef("end"), end), end),
+    )
+    seen = Q(start__gte=start) | (~Q(cluster__in=stale) & ~Exists(hiding))
+    return outages.filter(Q(end__gt=start) | Q(end=None), seen)
 
 
 def spells(selection: Selection, since: int) -> list[Spell]:
     """The outages that are open, with their nodes' present reasons, or that ended after `since`."""
     outages = Outage.objects.filter(selection.holds())
-    columns = ("cluster", "group", "node__name", "node__left", "start", "end", "witnessed")
+    columns = ("cluster", "group", "node__name", "start", "end", "witnessed")
     return [
         Spell(
             cluster,
             selection.groups[group],
             node,
-            left,
             start,
             end,
             witnessed,
@@ -101,7 +107,7 @@ def spells(selection: Selection, since: int) -> list[Spell]:
             outages.filter(end=None).values_list(*columns, "node__reason"),
             outages.filter(end__gt=since).values_list(*columns, "reason"),
         )
-        for cluster, group, node, left, start, end, witnessed, reason in rows
+        for cluster, group, node, start, end, witnessed, reason in rows
     ]
 
 
@@ -111,7 +117,9 @@ def list_outages(matching: OutageFilter, now: datetime, paging: Paging) -> Page[
     start, end = bounds(window, selection)
     # With no end given, an outage that the latest listing began counts even at that very instant.
     outages = outages_during(selection, start, end + (window.end is None))
-    outages = outages.filter(contains(matching.q, "reason", "node__name", "instance", "host"))
+    outages = outages.filter(
+        contains(matching.q, "reason", "node__name", "host") | id_contains(matching.q, "instance")
+    )
     if matching.node:
         outages = outages.filter(
             node__name__iexact=matching.node, node__sort_key=natural_key(matching.node)

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, ModelWrapValidatorHandler, model_val
 
 from fleet.queries.filters import Text, Window, Word
 
-_MONTH = re.compile(r"(19[7-9]\d|2[01]\d\d)[-/](0?[1-9]|1[0-2])")
+_MONTH = re.compile(r"(19[89]\d|20\d\d)[-/](0?[1-9]|1[0-2])")
 
 
 @cache

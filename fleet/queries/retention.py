@@ -25,15 +25,18 @@ def kept_since(width: int, now: datetime) -> int:
     return detail_horizon(now)
 
 
+def pruned_before() -> int:
+    return Pruning.objects.values_list("before", flat=True).first() or 0
+
+
 def is_pruned(time: int) -> bool:
-    return Pruning.objects.filter(before__gt=time).exists()
+    return time < pruned_before()
 
 
 def require_detail(time: int) -> None:
     """Refuse a question that pruned detail would answer wrongly."""
-    pruned = Pruning.objects.filter(before__gt=time).first()
-    if pruned:
+    if time < (horizon := pruned_before()):
         raise UserError(
-            f"Detail from before {from_ms(pruned.before):%Y-%m-%d} has been pruned. "
+            f"Detail from before {from_ms(horizon):%Y-%m-%d} has been pruned. "
             "For earlier times, ask for totals over whole days in UTC."
         )

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from fleet.domain import hostlist
 from fleet.domain.names import name_part, natural_key, short_name
-from fleet.queries.filters import Filter, Text, contains
+from fleet.queries.filters import Filter, Text, contains, id_contains
 from fleet.queries.paging import Page, Paging, page_of_rows
 from fleet.store.models import Cluster, Job, Lustre, Node, Operation
 
@@ -57,7 +57,9 @@ def _hits(text: str) -> Iterator[Hit]:
     instances = Lustre.objects.filter(contains(word, "name"), gone_at=None).order_by("name")
     for pk, name in _by_id_part(instances, word):
         yield Hit("lustre", pk, name, short_name(name), name_part(name, "projects"))
-    operations = Operation.objects.filter(Q(name__icontains=word) | Q(target__iendswith=f"/{word}"))
+    operations = Operation.objects.filter(
+        id_contains(word, "name") | Q(target__iendswith=f"/{word}")
+    )
     for each in operations.order_by("-created_at").defer("steps")[:PER_KIND]:
         title = f"{each.verb.capitalize()} {short_name(each.target)}".strip()
         yield Hit("operation", each.pk, each.name, title, f"{each.state}, {each.created_at:%d %b}")

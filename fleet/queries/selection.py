@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from math import inf
 from typing import Annotated, Literal, get_args
 
 from django.db.models import F, Q, QuerySet
@@ -79,6 +80,18 @@ class Selection:
         require_detail(time)
         in_gap = self.gaps().filter(start__lt=time, end__gt=time).values_list("cluster", flat=True)
         return {*in_gap, *(pk for pk in self.stale if (self.clusters[pk].history_end or 0) < time)}
+
+    def present_at(self, moment: datetime | None) -> set[int]:
+        """The clusters that are live, or whose nodes had been listed by a moment in their life."""
+        if moment is None:
+            return {pk for pk, cluster in self.clusters.items() if not cluster.ended_at}
+        time = to_ms(moment)
+        return {
+            pk
+            for pk, cluster in self.clusters.items()
+            if (cluster.history_start or inf) <= time
+            and not (cluster.ended_at and (cluster.history_end or 0) <= time)
+        }
 
     def gaps(self) -> QuerySet[Gap]:
         return Gap.objects.filter(among("cluster", self.clusters))

@@ -53,6 +53,7 @@ def test_paging_neither_skips_nor_repeats_while_polls_run(twelve, viewer):
         ({"q": "%"}, []),
         ({"partition": "none"}, []),
         ({"cluster": google.CLUSTER, "status": "down"}, ["2", "10"]),
+        ({"cluster": google.CLUSTER.upper(), "status": "down"}, ["2", "10"]),
     ],
 )
 def test_list_histogram_and_page_agree_under_a_filter(twelve, viewer, query, expected):
@@ -149,3 +150,17 @@ def test_a_slow_export_stays_current_while_polls_go_on(twelve, viewer, monkeypat
         rows += batch
         twelve.poll(minutes=2)
     assert len(rows) == 10
+
+
+def test_part_of_an_id_is_not_looked_for_in_the_rest_of_a_name(world, viewer):
+    world.jobs(google.job(17, at(), displayName="x"), google.job(8, at(), displayName="y"))
+    world.operations(google.operation("op", at()))
+    world.poll()
+    assert viewer.item("/jobs", q="1")["display_name"] == "x"
+    assert viewer.items("/search", q="central") == []
+
+
+def test_a_sub_block_matches_in_any_case(world, viewer):
+    world.training(google.training(nodes=[google.training_node("t-1", sub_block="s1")]))
+    world.poll()
+    assert viewer.item("/nodes", sub_block="S1")["name"] == "t-1"

@@ -1,5 +1,7 @@
 import pytest
 
+from fleet.queries.backups import BackupFilter, at_risk, list_backups
+from fleet.queries.paging import every_row
 from tests.support import google
 from tests.support.google import export, lustre, training
 from tests.support.world import at
@@ -142,6 +144,9 @@ def test_two_schedules_close_together_on_one_instance_collide(
     world.training(training(lustres=["fs"], export=AT_THIRTEEN), second)
     world.poll()
     assert viewer.item("/backups", cluster="u")["collides_with"] == [google.TRAINING] * collides
+    for cluster in ("", "u"):
+        shown = every_row(list_backups, BackupFilter(cluster=cluster), world.wait())
+        assert len(at_risk(shown)) == collides
 
 
 def test_the_calendar_shows_local_time_on_both_sides_of_daylight_saving(scheduled, viewer):
