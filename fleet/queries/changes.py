@@ -158,15 +158,16 @@ def _comings_and_goings(
     selection: Selection, start: datetime, end: datetime
 ) -> Iterator[_NodeChange]:
     """Nodes that were there when Fleet first looked at an older cluster were not added then."""
+    since, baselines = to_ms(start), {}
+    for pk, each in selection.clusters.items():
+        older = not each.created_at or each.created_at <= start
+        baselines[pk] = max(since, each.history_start or 0) if older else since
     by_baseline = defaultdict(list)
-    for pk, cluster in selection.clusters.items():
-        older = not cluster.created_at or cluster.created_at <= start
-        by_baseline[max(to_ms(start), (older and cluster.history_start) or 0)].append(pk)
-    for first, clusters in by_baseline.items():
-        if first > to_ms(end):
-            continue
-        nodes = Node.objects.filter(Q(joined__gt=first) | Q(left__gt=first), cluster__in=clusters)
-        moved = list(nodes.values_list("pk", flat=True))
+    nodes = Node.objects.filter(selection.holds(), Q(joined__gt=since) | Q(left__gt=since))
+    for pk, cluster, joined, left in nodes.values_list("pk", "cluster", "joined", "left"):
+        if (left or joined) > baselines[cluster] and baselines[cluster] <= to_ms(end):
+            by_baseline[baselines[cluster]].append(pk)
+    for first, moved in by_baseline.items():
         before, after = (
             set(held_at(moment).filter(among("pk", moved)).values_list("cluster", "name"))
             for moment in (from_ms(first), end)
