@@ -60,6 +60,17 @@ def test_an_outage_counts_only_in_a_window_in_which_it_was_seen(world, viewer):
         assert viewer.item("/reports/availability", **window)["outages"] == len(seen)
 
 
+def test_only_observed_out_time_in_a_maintenance_window_is_planned(world, admin):
+    world.watch(interval=1200)
+    assert admin.send("/silences", {"hours": 9, "comment": "No maintenance"}).status_code == 201
+    declare_maintenance(admin, at(hours=3), at(hours=5))
+    for pause, flags in [(0, "DOWN"), (2.5, "DOWN"), (1, "IDLE"), (1, "DOWN"), (1, "DOWN")]:
+        world.fleet(node("n", flags))
+        world.poll(hours=pause)
+    row = admin.item("/reports/availability")
+    assert (row["planned_hours"], row["down_hours"]) == (1, 2)
+
+
 def test_a_search_of_the_ledger_ignores_the_words_in_every_vm_name(world, viewer):
     world.fleet(node("n-1", "DOWN", "Instance terminated"), node("n-2", "DOWN", "XID 79"))
     world.poll()

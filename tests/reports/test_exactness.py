@@ -12,6 +12,7 @@ from fleet.queries.history import HistoryFilter, list_history
 from fleet.queries.nodes import NodeFilter, list_nodes
 from fleet.queries.outages import OutageFilter, list_outages
 from fleet.queries.paging import every_row
+from fleet.store.models import Silence
 from tests.support.histories import each_second, histories, moment, scratch_cluster, write
 
 pytestmark = pytest.mark.django_db
@@ -23,11 +24,12 @@ seconds = st.integers(-100, 12_000) | st.sampled_from([2400, 3000, 6000])
 def test_every_report_equals_a_count_of_each_second(listings, since_last, window):
     start, end = window[0], window[1] + 1
     now = listings[-1].second + since_last
-    by_node, by_nodeset = Counter(), Counter()
+    by_node, by_nodeset, planned = Counter(), Counter(), 0
     for second, listing, observed in each_second(listings, now):
         for name, (status, _, nodeset) in listing.nodes.items() if start <= second < end else []:
             by_node[name, status if observed else "unknown"] += 1
             by_nodeset[nodeset, status if observed else "unknown"] += 1
+            planned += observed and status in OUT and nodeset == "x" and 500 <= second < 4000
     by_status = Counter()
     for (_, status), count in by_node.items():
         by_status[status] += count
@@ -36,9 +38,13 @@ def test_every_report_equals_a_count_of_each_second(listings, since_last, window
         for listing in listings:
             write(listing)
         asked = {"start": moment(start), "end": moment(end)}
+        Silence.objects.create(
+            maintenance=True, nodeset="x", starts_at=moment(500), ends_at=moment(4000)
+        )
 
         def reported(by):
             rows = every_row(list_availability, ReportFilter(by=by, **asked), moment(now))
+            assert sum(row.planned_hours for row in rows) * 3600 == pytest.approx(planned)
             hours = {(getattr(r, by), s): getattr(r, f"{s}_hours") for r in rows for s in STATUSES}
             return {key: round(value * 3600, 6) for key, value in hours.items() if value}
 

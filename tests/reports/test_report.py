@@ -50,6 +50,8 @@ def test_the_figures_follow_their_definitions(four_hours, viewer):
         "mtbf_hours": 3,
         "mttr_hours": 1,
         "idle_reserved_hours": 3,
+        "idle_reserved_gpu_hours": 24,
+        "unpriced_hours": 5,
         "planned_hours": 0,
         "downtime_cost": None,
     }
@@ -242,3 +244,10 @@ def test_every_row_of_a_slow_export_ends_at_the_same_instant(four_hours, monkeyp
         hours += [row.total_hours for row in rows]
         four_hours.poll(minutes=1)
     assert hours == [4, 4]
+
+
+def test_an_outage_from_before_the_window_is_no_failure_in_it(four_hours, viewer):
+    four_hours.wait(hours=4)
+    row = viewer.item("/reports/availability", from_=at(hours=1.5))
+    assert (row["outages"], row["failures"], row["mttr_hours"]) == (2, 1, 0.75)
+    assert row["failures_per_1000_node_days"] == pytest.approx(1000 / (5 / 24))
