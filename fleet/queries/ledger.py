@@ -73,7 +73,7 @@ class Ledger:
         instances = list(listed.values_list("name", "pk", "created_at"))
         self._instances = {name: pk for name, pk, _ in instances}
         self._created = {name: created_at for name, _, created_at in instances}
-        self._summaries = _summaries()
+        self._summaries = self._summarise()
         stale = Feed.objects.filter(lapsed(now), kind=FeedKind.LUSTRE_OPERATIONS)
         self._stale_zones = set(stale.values_list("parent", flat=True))
         self.mounted_by = self._mounts()
@@ -143,7 +143,8 @@ class Ledger:
         found = Export.objects.filter(reduce(or_, wanted, Q(pk__in=[]))).order_by("started_at")
         exports = defaultdict(list)
         for lustre, bucket, *export in found.values_list("lustre", "bucket", *SeenExport._fields):
-            exports[lustre, bucket].append(SeenExport(*export))
+            if not self._predates(lustre, export[0]):
+                exports[lustre, bucket].append(SeenExport(*export))
         return exports
 
     def _scheduled(self, plan: Plan, covering: dict[str, list[Plan]]) -> list[BackupRow]:
@@ -214,16 +215,21 @@ class Ledger:
             last_good_export=summary.last_good,
         )
 
+    def _summarise(self) -> defaultdict[tuple[str, str], _Summary]:
+        summaries: defaultdict[tuple[str, str], _Summary] = defaultdict(_Summary)
+        exports = Export.objects.values_list("lustre", "bucket", "state")
+        for lustre, bucket, state, first, last in exports.annotate(
+            Min("started_at"), Max("started_at")
+        ):
+            if self._predates(lustre, last):
+                continue
+            for summary in (summaries[lustre, bucket], summaries[lustre, _ANY_BUCKET]):
+                summary.first = min(summary.first or first, first)
+                summary.last = max(summary.last or last, last)
+                if state == OperationState.SUCCEEDED:
+                    summary.last_good = max(summary.last_good or last, last)
+        return summaries
 
-def _summaries() -> defaultdict[tuple[str, str], _Summary]:
-    summaries: defaultdict[tuple[str, str], _Summary] = defaultdict(_Summary)
-    exports = Export.objects.values_list("lustre", "bucket", "state")
-    for lustre, bucket, state, first, last in exports.annotate(
-        Min("started_at"), Max("started_at")
-    ):
-        for summary in (summaries[lustre, bucket], summaries[lustre, _ANY_BUCKET]):
-            summary.first = min(summary.first or first, first)
-            summary.last = max(summary.last or last, last)
-            if state == OperationState.SUCCEEDED:
-                summary.last_good = max(summary.last_good or last, last)
-    return summaries
+    def _predates(self, lustre: str, started_at: datetime) -> bool:
+        """Such an export was of an earlier instance with the same name."""
+        return started_at < (self._created.get(lustre) or started_at)

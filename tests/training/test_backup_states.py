@@ -184,3 +184,14 @@ def test_a_project_number_that_vertex_never_revealed_still_joins(world, viewer):
     world.lustres(lustre())
     world.poll()
     assert viewer.item("/backups")["cluster"] == google.CLUSTER
+
+
+def test_an_instance_is_not_verified_by_the_exports_of_one_that_had_its_name(scheduled, viewer):
+    scheduled.lustres(lustre(createTime=at(minutes=1)))
+    scheduled.poll(minutes=2)
+    row = viewer.item("/backups")
+    assert (row["state"], row["last_good_export"]) == ("unverified", None)
+    scheduled.exports(YESTERDAY, export(at(minutes=3), failed=1))
+    scheduled.poll(minutes=2)
+    row = viewer.item("/backups")
+    assert (row["state"], row["last_good_export"]) == ("failed", None)
