@@ -116,7 +116,7 @@ def addresses() -> dict[str, str]:
         "/api/v1/search": ["?q=a3u-7"],
         # The workbook is timed as an export, and the uniform fleet has no operations.
         "/api/v1/reports/workbook": [],
-        "/api/v1/operations/effect": [],
+        **{f"/api/v1/operations/{part}": [] for part in ("steps", "effect", "differences")},
     }
     routes = [
         path + query

@@ -1,8 +1,9 @@
 from ninja import Router
 
 from fleet.api.lists import add_list, add_value
+from fleet.domain.config_diff import Difference
 from fleet.queries import changes, disagreements, effects, incidents, offenders, search, step_times
-from fleet.queries.operations import OperationFilter
+from fleet.queries.operations import OneOperation, OperationFilter
 from fleet.queries.selection import GroupFilter
 
 router = Router(tags=["investigation"])
@@ -41,7 +42,7 @@ add_list(
 )
 add_list(
     router,
-    "/operations/steps",
+    "/operations/paces",
     "Running steps against their usual time",
     OperationFilter,
     step_times.StepPace,
@@ -51,8 +52,16 @@ add_value(
     router,
     "/operations/effect",
     "What changed during an operation",
-    effects.EffectFilter,
+    OneOperation,
     effects.Effect,
     effects.get_effect,
+)
+add_list(
+    router,
+    "/operations/differences",
+    "The configuration that changed during an operation",
+    OneOperation,
+    Difference,
+    effects.list_differences,
 )
 add_list(router, "/search", "Anything, by name", search.SearchFilter, search.Hit, search.search)

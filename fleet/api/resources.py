@@ -3,6 +3,7 @@
 from ninja import Router
 
 from fleet.api.lists import add_list, add_value
+from fleet.domain.operations import Step
 from fleet.queries import (
     backups,
     clusters,
@@ -70,6 +71,14 @@ add_list(
     operations.OperationFilter,
     operations.OperationRow,
     operations.list_operations,
+)
+add_list(
+    router,
+    "/operations/steps",
+    "An operation's steps, in Google's order",
+    operations.OneOperation,
+    Step,
+    operations.list_steps,
 )
 add_list(
     router,

@@ -87,7 +87,8 @@ def _begin_outages(cluster: Cluster, rows: list[NodeRow], now: Instant) -> None:
             *(row.reason, likely_cause(row.reason).value, row.instance, row.sub_block, row.host),
             *(now.previous, now.time, now.watch_time, now.follows_closely),
         )
-        for row in rows
+        # Outages that begin together are listed by id.
+        for row in sorted(rows, key=lambda row: row.sort_key)
     ]
     write_rows(Outage, _OUTAGE_COLUMNS, outages)
     if outages and now.follows_closely:

@@ -6,16 +6,12 @@ from datetime import datetime
 from fleet.domain.config_diff import Difference, differences
 from fleet.domain.time import to_ms
 from fleet.queries.counts import count_nodes, node_tally
-from fleet.queries.filters import Filter, RowId
 from fleet.queries.nodes import NodeFilter
-from fleet.queries.operations import OperationRow, get_operation
+from fleet.queries.operations import OneOperation, OperationRow, get_operation
+from fleet.queries.paging import Page, Paging, page_in_order
 from fleet.queries.retention import is_pruned
 from fleet.queries.selection import select
 from fleet.store.models import ConfigVersion, Operation
-
-
-class EffectFilter(Filter):
-    operation: RowId
 
 
 @dataclass(slots=True)
@@ -27,8 +23,12 @@ class Effect:
     """At its end, or now if it is still running."""
 
 
-def get_effect(matching: EffectFilter, now: datetime) -> Effect:
+def get_effect(matching: OneOperation, now: datetime) -> Effect:
     return effect_of(get_operation(matching.operation, now), now)
+
+
+def list_differences(matching: OneOperation, now: datetime, paging: Paging) -> Page[Difference]:
+    return page_in_order(get_effect(matching, now).differences or [], paging)
 
 
 def effect_of(operation: OperationRow, now: datetime) -> Effect:

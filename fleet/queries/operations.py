@@ -1,5 +1,4 @@
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
@@ -9,9 +8,9 @@ from django.db.models import Count, Q, QuerySet
 from fleet.domain.feeds import Api, FeedKind
 from fleet.domain.names import name_part
 from fleet.domain.operations import OperationState, Step, StepState
-from fleet.queries.filters import ClusterFilter, Several, Window
+from fleet.queries.filters import ClusterFilter, Filter, RowId, Several, Window
 from fleet.queries.lookups import found
-from fleet.queries.paging import Page, Paging, page_of_query
+from fleet.queries.paging import Page, Paging, page_in_order, page_of_query
 from fleet.queries.sources import Freshness, feed_freshness
 from fleet.store.models import Operation
 
@@ -20,6 +19,10 @@ _FEEDS = {Api.DIRECTOR: FeedKind.DIRECTOR_OPERATIONS, Api.VERTEX: FeedKind.TRAIN
 
 class OperationFilter(ClusterFilter, Window):
     state: Annotated[tuple[OperationState, ...], Several] = ()
+
+
+class OneOperation(Filter):
+    operation: RowId
 
 
 @dataclass(slots=True)
@@ -62,7 +65,7 @@ def list_operations(matching: OperationFilter, now: datetime, paging: Paging) ->
     page = page_of_query(
         overlapping(operations, matching.start, matching.end), ["-created_at", "-id"], paging
     )
-    return Page(operation_rows(page.rows, now), page.next)
+    return Page(_rows(page.rows, now), page.next)
 
 
 def overlapping(
@@ -88,16 +91,14 @@ def count_operations() -> dict[str, Counter[str]]:
 
 
 def get_operation(pk: int, now: datetime) -> OperationRow:
-    return operation_rows([found(Operation.objects.filter(pk=pk), "operation")], now)[0]
+    return _rows([found(Operation.objects.filter(pk=pk), "operation")], now)[0]
 
 
-def operations_by_id(ids: Iterable[int], now: datetime) -> Page[OperationRow]:
-    return Page(
-        operation_rows(list(Operation.objects.filter(pk__in=ids).order_by("created_at")), now)
-    )
+def list_steps(matching: OneOperation, now: datetime, paging: Paging) -> Page[Step]:
+    return page_in_order(get_operation(matching.operation, now).steps, paging)
 
 
-def operation_rows(operations: list[Operation], now: datetime) -> list[OperationRow]:
+def _rows(operations: list[Operation], now: datetime) -> list[OperationRow]:
     feeds = feed_freshness(list(_FEEDS.values()), {each.source_id for each in operations}, now)
     rows = []
     for each in operations:

@@ -75,6 +75,11 @@ def page_of_rows(
     return _cut(ordered, paging, key)
 
 
+def page_in_order(rows: Iterable[RowT], paging: Paging) -> Page[RowT]:
+    """For short lists whose rows have no key but their place."""
+    return page_of_rows(enumerate(rows), lambda pair: pair[:1], paging).map(lambda pair: pair[1])
+
+
 def every_page(
     lister: Lister[FilterT, RowT], matching: FilterT, now: datetime
 ) -> Iterator[list[RowT]]:

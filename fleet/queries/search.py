@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from fleet.domain import hostlist
 from fleet.domain.names import name_part, natural_key, short_name
 from fleet.queries.filters import Filter, Text, contains, id_contains
-from fleet.queries.paging import Page, Paging, page_of_rows
+from fleet.queries.paging import Page, Paging, page_in_order
 from fleet.store.models import Cluster, Job, Lustre, Node, Operation
 
 PER_KIND = 6
@@ -38,7 +38,7 @@ def search(matching: SearchFilter, now: datetime, paging: Paging) -> Page[Hit]:
         if text
         else []
     )
-    return page_of_rows(enumerate(hits), lambda pair: (pair[0],), paging).map(lambda pair: pair[1])
+    return page_in_order(hits, paging)
 
 
 def _hits(text: str) -> Iterator[Hit]:
@@ -52,7 +52,8 @@ def _hits(text: str) -> Iterator[Hit]:
     present = Node.objects.filter(left=None).values_list("pk", "name", "cluster__name")
     exact = present.filter(Q(sort_key=natural_key(word)) | Q(vm=word))
     partial = present.filter(contains(word, "name", "vm", "instance_id", "host"))
-    for pk, name, cluster in list(exact[:PER_KIND]) or partial[:PER_KIND]:
+    nodes = exact[:PER_KIND] or partial[:PER_KIND]
+    for pk, name, cluster in sorted(nodes, key=lambda node: natural_key(node[1])):
         yield Hit("node", pk, name, name, short_name(cluster))
     instances = Lustre.objects.filter(contains(word, "name"), gone_at=None).order_by("name")
     for pk, name in _by_id_part(instances, word):

@@ -81,6 +81,20 @@ def test_outages_within_five_minutes_of_the_last_are_one_incident(world, viewer)
     assert "because" not in viewer.text(f"/incidents/{row['id']}")
 
 
+def test_an_incident_lists_its_nodes_in_order_and_does_not_vouch_for_stale_ones(world, viewer):
+    for down in ([], [2, 10, 11]):
+        world.fleet(*google.nodes(12, down))
+        world.poll(minutes=1)
+    pk = viewer.item("/incidents")["id"]
+    nodes = [row["node"] for row in viewer.items("/outages", incident=pk)]
+    assert nodes == ["a-gpu-2", "a-gpu-10", "a-gpu-11"]
+    assert "3 still out" in viewer.text("/incidents")
+    world.fail("unavailable", "/nodes")
+    world.poll(minutes=10)
+    for path in ("/incidents", f"/incidents/{pk}"):
+        assert "3 out when last seen" in viewer.text(path)
+
+
 def test_outages_first_seen_after_a_gap_are_no_incident(world, viewer):
     poll_each(world, [], [1, 2, 3], minutes=10)
     assert viewer.items("/incidents") == []
@@ -133,7 +147,9 @@ def test_a_step_is_stuck_only_against_enough_earlier_runs(world, viewer, samples
     world.operations(operation("now", at(), [("updateNodeset", "IN_PROGRESS")]), *earlier)
     world.poll()
     world.poll(minutes=minutes)
-    row = viewer.item("/operations/steps")
+    [running] = viewer.items("/operations", state="running")
+    assert viewer.items("/operations/steps", operation=running["id"]) == running["steps"]
+    row = viewer.item("/operations/paces")
     assert (row["usual_seconds"], row["samples"], row["stuck"]) == (300, samples, stuck)
 
 
@@ -161,6 +177,7 @@ def test_an_operation_shows_what_changed_and_the_nodes_before_and_after(world, v
         ("node set › gpu › min nodes", "changed", "2", "4"),
         ("node set › gpu › startup script", "changed", None, None),
     ]
+    assert viewer.items("/operations/differences", operation=pk, limit=2) == effect["differences"]
     assert "Before 0 2 0 2 After 1 3 0 4" in viewer.text(f"/operations/{pk}")
 
 
