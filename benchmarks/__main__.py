@@ -3,8 +3,10 @@
 import argparse
 import os
 import platform
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -12,6 +14,7 @@ from benchmarks.harness import Results, run
 from tests.support.services import Postgres
 
 LARGE = 100_000
+POLL_CPU = "CPU for one poll, s"
 DATABASES = ("SQLite", "Postgres")
 POLL_SHAPES = {
     "1,000": {"nodes": 1000},
@@ -71,10 +74,14 @@ class Bench:
             table(f"Reading 90 days on {database}", columns)
 
     def peer(self) -> None:
+        cpu = self._cpu_of_polls()
         with TemporaryDirectory() as folder:
             saved = str(Path(folder, "history.json"))
-            columns = {f"Fleet on {each}": self._fleet(each, saved) for each in self._databases}
-            peer = run("peer.scrape", "", nodes=LARGE)
+            columns = {
+                f"Fleet on {each}": {POLL_CPU: cpu[each], **self._fleet(each, saved)}
+                for each in self._databases
+            }
+            peer = {POLL_CPU: cpu["Prometheus"]}
             peer |= run("peer.prometheus_history", "", nodes=10_000, saved_in=saved)
         ratios = {
             f"Prometheus ÷ {name.split()[-1]}": {row: peer[row] / own[row] for row in peer}
@@ -82,11 +89,19 @@ class Bench:
         }
         table("Against an exporter and Prometheus", {"Prometheus": peer, **columns, **ratios})
 
+    def _cpu_of_polls(self) -> dict[str, float]:
+        """The sides take turns, because a shared machine's speed drifts from minute to minute."""
+        runs = defaultdict(list)
+        for _ in range(3):
+            runs["Prometheus"].append(run("peer.scrape", "", nodes=LARGE)[POLL_CPU])
+            for database in self._databases:
+                polls = self.measure("polling.polls", database, nodes=LARGE)
+                runs[database].append(polls["Poll, CPU s with the database"])
+        return {side: median(seconds) for side, seconds in runs.items()}
+
     def _fleet(self, database: str, saved: str) -> Results:
-        polls = self.measure("polling.polls", database, nodes=LARGE)
         busy = self.measure("peer.fleet_history", database, nodes=10_000, changes_per_day=15)
         return {
-            "CPU for one poll, s": polls["Poll, CPU s with the database"],
             **self.measure(
                 "peer.fleet_history", database, nodes=10_000, changes_per_day=1, save_to=saved
             ),
