@@ -17,6 +17,7 @@ from fleet.queries.outages import OutageFilter, OutageRow, list_outages
 from fleet.queries.paging import every_page
 from fleet.queries.retention import is_pruned
 from fleet.queries.selection import select
+from fleet.store.snapshot import snapshot
 
 router = Router(tags=["reports"])
 
@@ -35,6 +36,7 @@ add_list(router, "/prices", "Prices per node-hour", Filter, PriceRow, list_price
 @router.get(
     "/reports/workbook", response={200: bytes, **ERRORS}, openapi_extra=documented(ReportFilter)
 )
+@snapshot()
 def workbook(request: HttpRequest) -> HttpResponseBase:
     """An XLSX file with the summary, clusters, nodes, outages and method."""
     matching, now = ReportFilter.parse(request.GET), timezone.now()

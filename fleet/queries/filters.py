@@ -141,6 +141,11 @@ class Filter(BaseModel):
         except ValidationError as error:
             raise UserError(explain(error)) from None
 
+    @property
+    def is_reordered_by_polls(self) -> bool:
+        """Whether a poll can carry a row past a cursor."""
+        return False
+
     def pinned(self, now: datetime) -> Self:
         """The same question, in a form whose answer does not move from one page to the next."""
         return self

@@ -60,6 +60,10 @@ class NodeFilter(GroupFilter):
         if self.at and self.state:
             raise ValueError("`state` cannot be used with `at`: history keeps only statuses.")
 
+    @property
+    def is_reordered_by_polls(self) -> bool:
+        return self.sort.lstrip("-") != "name"
+
 
 @dataclass(slots=True)
 class NodeRow:

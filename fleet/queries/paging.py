@@ -1,10 +1,12 @@
 """Cursor paging. A cursor is the last row's sort key, so other rows may come and go meanwhile."""
 
 import base64
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
+from tempfile import TemporaryFile
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -13,7 +15,7 @@ from django.utils import timezone
 
 from fleet.domain.errors import UserError
 from fleet.queries.filters import Filter
-from fleet.store.snapshot import snapshot
+from fleet.store.snapshot import in_snapshot, snapshot
 
 RowT = TypeVar("RowT")
 OtherT = TypeVar("OtherT")
@@ -83,18 +85,35 @@ def page_in_order(rows: Iterable[RowT], paging: Paging) -> Page[RowT]:
 def every_page(
     lister: Lister[FilterT, RowT], matching: FilterT, now: datetime
 ) -> Iterator[list[RowT]]:
-    """Polls go on during a long export, so time must too, or their data would not look fresh."""
+    pages = _pages(lister, matching, now)
+    return _read_ahead(pages) if matching.is_reordered_by_polls else pages
+
+
+def every_row(lister: Lister[FilterT, RowT], matching: FilterT, now: datetime) -> list[RowT]:
+    return [row for rows in every_page(lister, matching, now) for row in rows]
+
+
+def _pages(lister: Lister[FilterT, RowT], matching: FilterT, now: datetime) -> Iterator[list[RowT]]:
     cursor: str | None = ""
     lag, matching = timezone.now() - now, matching.pinned(now)
     while cursor is not None:
         with snapshot():
             page = lister(matching, now, Paging(EXPORT_BATCH, cursor))
         yield page.rows
-        cursor, now = page.next, timezone.now() - lag
+        cursor = page.next
+        # The next page may see newer polls, which would not look fresh if time stood still.
+        if not in_snapshot():
+            now = timezone.now() - lag
 
 
-def every_row(lister: Lister[FilterT, RowT], matching: FilterT, now: datetime) -> list[RowT]:
-    return [row for rows in every_page(lister, matching, now) for row in rows]
+def _read_ahead(pages: Iterator[list[RowT]]) -> Iterator[list[RowT]]:
+    """Pages from one snapshot, by way of a file so that a slow reader does not hold it open."""
+    with TemporaryFile() as file:
+        with snapshot():
+            sizes = [file.write(pickle.dumps(rows)) for rows in pages]
+        file.seek(0)
+        for size in sizes:
+            yield pickle.loads(file.read(size))
 
 
 def _cut(rows: list[RowT], paging: Paging, key: Callable[[RowT], Sequence[Any]]) -> Page[RowT]:

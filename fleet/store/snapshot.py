@@ -15,10 +15,14 @@ _BEGIN = {
 _active = ContextVar("snapshot", default=False)
 
 
+def in_snapshot() -> bool:
+    return _active.get()
+
+
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Reads see one moment, so that a poll that commits between two cannot be counted twice."""
-    if connection.in_atomic_block or _active.get():
+    if connection.in_atomic_block or in_snapshot():
         yield
         return
     with connection.cursor() as cursor:

@@ -152,6 +152,17 @@ def test_a_slow_export_stays_current_while_polls_go_on(twelve, viewer, monkeypat
     assert len(rows) == 10
 
 
+@pytest.mark.parametrize("sort", ["name", "status", "-status", "since", "-since"])
+def test_an_export_has_each_node_once_while_polls_reorder_them(twelve, viewer, monkeypatch, sort):
+    monkeypatch.setattr(paging, "EXPORT_BATCH", 3)
+    in_order = names(viewer.items("/nodes", sort=sort))
+    chunks = viewer.get(f"/api/v1/nodes?format=ndjson&sort={sort}").streaming_content
+    first = next(chunks)
+    twelve.fleet(*nodes(12, down=[0, 5, 11]))
+    twelve.poll(minutes=1)
+    assert names(map(json.loads, b"".join([first, *chunks]).splitlines())) == in_order
+
+
 def test_part_of_an_id_is_not_looked_for_in_the_rest_of_a_name(world, viewer):
     world.jobs(google.job(17, at(), displayName="x"), google.job(8, at(), displayName="y"))
     world.operations(google.operation("op", at()))

@@ -1,10 +1,13 @@
 import io
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
 import pytest
+from django.db import connection
 from django.utils import timezone
 
+from fleet.api import workbooks
 from fleet.queries import paging
 from fleet.queries.availability import ReportFilter, list_availability
 from tests.support import google
@@ -166,6 +169,29 @@ def test_the_workbook_holds_the_whole_report(four_hours, viewer):
         "Method": 17,
     }
     assert dict(zip(*book["Summary"].values, strict=True))["availability"] == 0.75
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_sheets_agree_though_a_poll_lands_between_them(four_hours, viewer, monkeypatch):
+    def land_a_poll_that_began_earlier():
+        four_hours.fleet(node("n-1", "DOWN"), node("n-2", "DOWN"))
+        four_hours.poll(minutes=-15)
+        connection.close()
+
+    def write_sheet(book, title, *rest, write=workbooks._write_sheet):
+        write(book, title, *rest)
+        if title == "Summary":
+            with ThreadPoolExecutor() as pool:
+                pool.submit(land_a_poll_that_began_earlier).result()
+            four_hours.wait(hours=4)
+
+    monkeypatch.setattr(workbooks, "_write_sheet", write_sheet)
+    four_hours.wait(minutes=30)
+    book = openpyxl.load_workbook(io.BytesIO(viewer.download("/reports/workbook", month="this")))
+    for title in ("Summary", "Clusters", "Nodes"):
+        columns = {name: values for name, *values in zip(*book[title].values, strict=True)}
+        assert (title, sum(columns["out_hours"])) == (title, 2.5)
+    assert book["Outages"].max_row - 1 == 2
 
 
 def test_metrics_agree_with_the_histogram_and_go_unknown_when_stale(four_hours, viewer):
