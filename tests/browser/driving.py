@@ -54,20 +54,29 @@ def visit(page, address):
     expect(page.locator(".chart:not(:has(.main-svg)), #node-map:empty")).to_have_count(0)
 
 
+@contextmanager
+def next_page(page):
+    """Not `expect_navigation`, which htmx's late edit of the last page's history entry can end."""
+    page.evaluate("document.documentElement.dataset.left = ''")
+    yield
+    expect(page.locator("html:not([data-left])")).to_be_attached()
+    page.wait_for_load_state()
+
+
 def follow(page, name):
     """Click the first link whose name holds this text."""
-    with page.expect_navigation():
+    with next_page(page):
         page.get_by_role("link", name=name).first.click()
 
 
 def press(page, name):
-    with page.expect_navigation():
+    with next_page(page):
         page.get_by_role("button", name=name, exact=True).first.click()
 
 
 def choose(page, label, value):
     """Change a filter, which applies at once."""
-    with page.expect_navigation():
+    with next_page(page):
         page.get_by_label(label, exact=True).select_option(value)
 
 
@@ -108,7 +117,7 @@ def click_chart(shape, across=0.5):
     page = shape.page
     page.mouse.move(*point_in(shape, across))
     expect(page.locator(".hoverlayer text").first).to_be_attached()
-    with page.expect_navigation():
+    with next_page(page):
         page.mouse.down()
         page.mouse.up()
 

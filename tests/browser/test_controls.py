@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import copied_by, follow, visit
+from tests.browser.driving import copied_by, follow, next_page, visit
 
 pytestmark = pytest.mark.browser
 
@@ -15,7 +15,7 @@ def test_the_search_box_and_a_hostlist_are_reached_from_the_keyboard_alone(page)
     page.keyboard.insert_text("train-a")
     expect(page.locator("#hits a").first).to_contain_text("cluster train-a")
     page.keyboard.press("ArrowDown")
-    with page.expect_navigation():
+    with next_page(page):
         page.keyboard.press("Enter")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
