@@ -1,3 +1,7 @@
+from contextlib import closing
+from http.client import HTTPConnection
+from select import select
+
 import httpx
 import pytest
 
@@ -29,3 +33,15 @@ def test_cookies_are_secure_behind_a_proxy(site):
     cookies = reply.headers.get_list("Set-Cookie")
     assert {cookie.partition("=")[0] for cookie in cookies} == {"fleet_csrf", "fleet_session"}
     assert all("; Secure" in cookie for cookie in cookies)
+
+
+def test_an_idle_connection_is_left_for_the_client_to_close(site):
+    site.serve("web")
+    with closing(HTTPConnection("127.0.0.1", site.port, timeout=30)) as connection:
+        connection.request("GET", "/healthz")
+        connection.getresponse().read()
+        # Many clients reuse a connection for five seconds.
+        hung_up, _, _ = select([connection.sock], [], [], 6)
+        assert not hung_up
+        connection.request("GET", "/healthz")
+        assert connection.getresponse().status == 200

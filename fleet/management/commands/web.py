@@ -18,6 +18,9 @@ from fleet.management.base import FleetCommand, add_address
 from fleet.management.processes import STOP_SECONDS, address_of, listen, stop_with_supervisor
 
 _UNUSED_STATIC = ["datasets", "templates", "widgetbundle.js", "ext", "htmax*", "htmx-2*", "redoc*"]
+# A request sent just as the server hangs up is lost, so the other side must hang up first.
+# Google's load balancers keep an idle connection for 600 seconds.
+_IDLE_CONNECTION_SECONDS = 620
 
 
 class _Log(Logger):  # type: ignore[misc]
@@ -70,6 +73,7 @@ class Command(FleetCommand):
             worker_class="gthread",
             workers=2,
             threads=8,
+            keepalive=_IDLE_CONNECTION_SECONDS,
             preload_app=True,
             graceful_timeout=STOP_SECONDS,
             limit_request_line=8190,
