@@ -40,7 +40,8 @@ def test_a_failing_api_resolves_no_alert_and_leaves_unknown_time(site, fault, ca
     assert site.receiver.heard() == ["alert.firing"]
     site.simulator.clear_faults()
     site.assert_recovers()
-    assert site.items("/reports/availability")[0]["unknown_hours"] > NODES * 10 / 3600
+    # A listing is dated by its start, and the first good one may have been retrying for 3 seconds.
+    assert site.items("/reports/availability")[0]["unknown_hours"] > NODES * 5 / 3600
 
 
 def test_hanging_feeds_of_one_project_do_not_stop_those_of_another(site):
@@ -60,7 +61,7 @@ def test_hanging_feeds_of_one_project_do_not_stop_those_of_another(site):
 def test_a_nul_byte_and_a_megabyte_in_a_reason_are_stored_and_announced(shared, worker):
     shared.set_down(1, reason="XID\0 79 " + "x" * 2**20)
     shared.await_messages(1)
-    [node] = shared.items("/nodes", status="down")
+    [node] = eventually(lambda: shared.items("/nodes", status="down"))
     assert node["reason"].startswith("XID\ufffd 79 xxx")
     assert len(node["reason"]) < 10_000
     shared.assert_recovers()
