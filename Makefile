@@ -15,7 +15,7 @@ test: $(VENV)/test
 test-all: $(VENV)/dev
 	$(BIN)/python -m tests.support.services $(BIN)/pytest -q -n 2 -m "not browser and not services"
 	$(BIN)/pytest -q -m browser
-	$(BIN)/pytest -q -n 3 -m "services and not browser"
+	$(BIN)/pytest -q -n 2 -m "services and not browser"
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .

@@ -29,5 +29,5 @@ def running_demo(folder):
             return "The data is current" in httpx.get(fleet.url, timeout=30).text
 
         # Pages are served before the worker is first heard from.
-        eventually(is_current, 300)
+        eventually(is_current)
         yield fleet.url

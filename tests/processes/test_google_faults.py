@@ -53,7 +53,8 @@ def test_hanging_feeds_of_one_project_do_not_stop_those_of_another(site):
     eventually(lambda: any("/stuck/" in each for each in site.simulator.requests.copy()))
     for down in ([1], []):
         site.set_down(*down)
-        site.await_down(len(down), seconds=10)
+        # Sooner than a hanging request is given up.
+        site.await_down(len(down), seconds=20)
         site.await_messages(2 - len(down))
     assert broken_invariants(site) == []
 
