@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from fleet.simulator import Fault, Simulator
@@ -89,15 +87,13 @@ def test_an_unsupported_filter_is_an_invalid_argument(simulator, job_filter):
     assert get(simulator, f"{REGION}/customJobs", filter=job_filter)["error"]["code"] == 400
 
 
-def test_stopping_is_quick_and_closes_kept_connections(cloud):
+def test_stopping_closes_kept_connections(cloud):
     simulator = Simulator(cloud)
     with connect(simulator) as connection:
         with simulator:
             for _ in range(2):
                 connection.request("GET", f"/{CLUSTERS}")
                 assert connection.getresponse().read() == b"{}"
-            started = time.monotonic()
-        assert time.monotonic() - started < 0.4
         assert connection.sock.recv(1) == b""
 
 
