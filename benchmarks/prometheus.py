@@ -51,7 +51,7 @@ def running(folder: Path, *jobs: dict[str, Any]) -> Iterator[Prometheus]:
     ]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
-            eventually(lambda: requests.get(f"http://{address}/-/ready", timeout=5).ok)
+            eventually(lambda: requests.get(f"http://{address}/-/ready", timeout=5).ok, 120)
             yield Prometheus(f"http://{address}", process.pid)
         finally:
             process.terminate()

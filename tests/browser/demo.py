@@ -22,12 +22,7 @@ def running_demo(folder):
     offset.write_text(str(round(DEMO_START.timestamp() - time.time())))
     paths = os.pathsep.join(filter(None, [str(_SHIFTED_CLOCK), os.environ.get("PYTHONPATH")]))
     with Installation(folder, PYTHONPATH=paths, CLOCK_OFFSET_FILE=str(offset)) as fleet:
-        process = fleet.start("demo", "--port", fleet.port)
-
-        def is_current():
-            assert process.poll() is None, process.log.read_text()
-            return "The data is current" in httpx.get(fleet.url, timeout=30).text
-
+        fleet.serve("demo")
         # Pages are served before the worker is first heard from.
-        eventually(is_current)
+        eventually(lambda: "The data is current" in httpx.get(fleet.url, timeout=30).text)
         yield fleet.url

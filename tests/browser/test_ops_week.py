@@ -169,4 +169,4 @@ def wait_for(page, text):
         refresh(page)
         return page.get_by_text(text).count()
 
-    eventually(look)
+    eventually(look, 90)

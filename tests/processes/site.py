@@ -5,7 +5,7 @@ from threading import Event
 
 from fleet.simulator import ScriptedCloud, Simulator
 from tests.support import google
-from tests.support.processes import PATIENCE_SECONDS, Installation, eventually
+from tests.support.processes import Installation, eventually
 from tests.support.reference import ROOT
 from tests.support.servers import serving
 
@@ -76,7 +76,7 @@ class Site(Installation):
     def items(self, path, **query):
         return self.get(path, **query)["items"]
 
-    def await_down(self, count, seconds=PATIENCE_SECONDS):
+    def await_down(self, count, seconds=60):
         def seen():
             counts = self.get("/nodes/histogram", cluster=google.CLUSTER)["counts"]
             return (counts.get("down", 0), counts.get("idle", 0)) == (count, NODES - count)
@@ -84,7 +84,7 @@ class Site(Installation):
         eventually(seen, seconds)
 
     def await_messages(self, count):
-        eventually(lambda: len(self.receiver.heard()) >= count)
+        eventually(lambda: len(self.receiver.heard()) >= count, 60)
 
     def assert_recovers(self):
         """A failure of node 1 is announced, so is its end, and it leaves a sound history."""

@@ -93,7 +93,7 @@ def test_each_command_and_health_check_works(tmp_path):
         assert not is_healthy("worker")
         for name in ("simulator", "web", "beat", "worker", "worker"):
             fleet.start(*enter(name))
-        eventually(lambda: is_healthy("web") and is_healthy("worker"))
+        eventually(lambda: is_healthy("web") and is_healthy("worker"), 90)
 
         fleet.program = ["fleet"]
         fleet.ok("source", "add", "acme-serving")

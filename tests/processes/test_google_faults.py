@@ -34,14 +34,14 @@ def test_a_failing_api_resolves_no_alert_and_leaves_unknown_time(site, fault, ca
     site.set_down(1)
     site.await_messages(1)
     site.simulator.inject(fault)
-    eventually(lambda: blind_for() > timedelta(seconds=10))
+    # A listing is dated by its start, and the first good one may have been retrying for 3 seconds.
+    eventually(lambda: blind_for() > timedelta(seconds=15))
     assert site.get("/nodes/histogram")["counts"]["unknown"] == NODES
     eventually(lambda: cause in up.log.read_text())
     assert site.receiver.heard() == ["alert.firing"]
     site.simulator.clear_faults()
     site.assert_recovers()
-    # A listing is dated by its start, and the first good one may have been retrying for 3 seconds.
-    assert site.items("/reports/availability")[0]["unknown_hours"] > NODES * 5 / 3600
+    assert site.items("/reports/availability")[0]["unknown_hours"] > NODES * 10 / 3600
 
 
 def test_hanging_feeds_of_one_project_do_not_stop_those_of_another(site):
@@ -53,8 +53,7 @@ def test_hanging_feeds_of_one_project_do_not_stop_those_of_another(site):
     eventually(lambda: any("/stuck/" in each for each in site.simulator.requests.copy()))
     for down in ([1], []):
         site.set_down(*down)
-        # Sooner than a hanging request is given up.
-        site.await_down(len(down), seconds=20)
+        site.await_down(len(down), seconds=10)
         site.await_messages(2 - len(down))
     assert broken_invariants(site) == []
 

@@ -53,7 +53,7 @@ def test_stopping_it_leaves_no_orphans(site, number, status):
     family = family_of(up)
     up.send_signal(number)
     assert up.wait(15) == status
-    eventually(lambda: not any(map(is_alive, family)))
+    eventually(lambda: not any(map(is_alive, family)), 15)
     assert "Traceback" not in up.log.read_text()
 
 
@@ -64,7 +64,7 @@ def test_when_one_part_dies_the_rest_stop(site, part):
     next(each for each in family if each.ppid() == up.pid and part in each.cmdline()).kill()
     assert up.wait(15) == 1
     assert f"The {part} process stopped" in up.log.read_text()
-    eventually(lambda: not any(map(is_alive, family)))
+    eventually(lambda: not any(map(is_alive, family)), 5)
 
 
 @pytest.mark.parametrize("command", ["up", "web", "demo", "simulate"])

@@ -15,9 +15,6 @@ import httpx
 
 from fleet import environment
 
-PATIENCE_SECONDS = 300
-"""Only a failing test waits this long, so it allows for the slowest machine."""
-
 
 def reserved_port():
     """A port that refuses connections until a server binds it by number.
@@ -31,7 +28,7 @@ def reserved_port():
     return holder.getsockname()[1]
 
 
-def eventually(check, seconds=PATIENCE_SECONDS):
+def eventually(check, seconds=45):
     """Other processes keep real time, so their effects can only be awaited."""
     deadline = time.monotonic() + seconds
     while True:
@@ -68,12 +65,7 @@ class Installation(ExitStack):
         command = [*self.program, *map(str, arguments)]
         env = self.env | settings
         return subprocess.run(
-            command,
-            env=env,
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE_SECONDS,
+            command, env=env, cwd=self.folder, capture_output=True, text=True, timeout=180
         )
 
     def ok(self, *arguments, **settings):
@@ -94,7 +86,10 @@ class Installation(ExitStack):
 
     def serve(self, command, *arguments):
         process = self.start(command, "--port", self.port, *arguments)
-        eventually(lambda: process.poll() is not None or httpx.get(f"{self.url}/readyz").is_success)
+        # The demo polls three weeks of history before it listens.
+        eventually(
+            lambda: process.poll() is not None or httpx.get(f"{self.url}/readyz").is_success, 300
+        )
         assert process.poll() is None, process.log.read_text()
         return process
 
